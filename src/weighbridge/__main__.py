@@ -1,0 +1,4 @@
+from weighbridge.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""What the layers up to Policy hand to a campaign, however the cloud was built."""
+
+from pathlib import Path
+from typing import Literal, Protocol
+
+import openstack.config
+from openstack.connection import Connection
+from pydantic import BaseModel, ConfigDict
+
+
+class Compute(BaseModel):
+    """A compute host as the inventory declares it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    vcpus: int
+    ram_mb: int
+    cpu_cores: float  # real CPU time, which on a lab host is far below its vCPUs
+    disk_iops: float
+    disk_mbyte_s: float
+    net_mbit_s: float
+    aggregates: tuple[str, ...] = ()
+
+
+class Cloud(BaseModel):
+    """The playbooks write this as cloud.json. It names the files that hold secrets, and holds none."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    clouds_yaml: Path
+    prometheus_url: str
+    loadaware: dict[str, str]  # the [loadaware] options, spelt as in nova.conf
+    computes: dict[str, Compute]
+    measured_on: Literal["emulated", "hardware"]
+    image: str
+    network: str
+    keypair: str
+    guest_user: str
+    guest_key: Path
+    versions: dict[str, str]
+
+    def connect(self) -> Connection:
+        config = openstack.config.OpenStackConfig(config_files=[str(self.clouds_yaml)], load_envvars=False)
+        return Connection(config=config.get_one(self.name))
+
+
+class Schedulers(Protocol):
+    def set_policy(self, policy: str) -> str:
+        """Return, once every scheduler runs the policy, its rendered settings without secrets."""
