@@ -1,0 +1,1 @@
+"""Statistics and pictures, from a results folder alone."""
