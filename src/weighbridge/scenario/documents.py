@@ -1,0 +1,85 @@
+"""Versioned YAML files, read into pydantic models with errors that name the line and the key."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from weighbridge.errors import InputError
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every scalar as typed, so `007` and `no` stay names; the model says what is a number."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value!r} is given twice", key.start_mark)
+            seen.add(key.value)
+        return mapping
+
+
+def read_document(path: Path, model: type[Model], newest_format: int) -> Model:
+    try:
+        content = path.read_bytes()
+        document = yaml.load(content, _TextLoader) or {}
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not UTF-8 text ({str(error).splitlines()[0]})") from error
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: expected lines of the form `key: value`")
+
+    # Before anything else, since a newer format may have keys that this one would call unknown.
+    version = document.pop("format", "1")
+    if version not in [str(known) for known in range(1, newest_format + 1)]:
+        raise InputError(
+            f"{path}: this is format {version!r}, and this Weighbridge reads up to format {newest_format}"
+        )
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        root = yaml.compose(content, _TextLoader)
+        raise InputError("\n".join(_describe(path, root, fault) for fault in error.errors())) from error
+
+
+def _describe(path: Path, root: yaml.Node | None, fault: Any) -> str:
+    cause = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        cause = "unknown key"
+    elif isinstance(fault["input"], str):
+        cause += f", not {fault['input']!r}"
+    if not fault["loc"]:
+        return f"{path}: {cause}"
+    return f"{path}, line {_line_of(root, fault['loc'])}: {'.'.join(map(str, fault['loc']))}: {cause}"
+
+
+def _line_of(node: yaml.Node | None, keys: Sequence[str | int]) -> int:
+    """The line of the deepest of the keys that the file has."""
+    line = 0
+    for key in keys:
+        if isinstance(node, yaml.SequenceNode) and isinstance(key, int):
+            node = node.value[key]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode):
+            for name, value in node.value:
+                if name.value == key:
+                    node, line = value, name.start_mark.line
+                    break
+            else:
+                break
+    return line + 1
