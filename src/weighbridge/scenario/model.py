@@ -23,6 +23,7 @@ class About(Section):
     title: str = ""
     description: str = ""
     credit: str = ""
+    notes: list[str] = Field(default_factory=list)  # what an importer chose, dropped or clamped
     sampling_interval_s: Seconds = 300
     duration_s: Seconds | None = None
     aggregates: dict[str, dict[str, str]] = Field(default_factory=dict)  # name -> metadata

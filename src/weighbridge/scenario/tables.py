@@ -57,12 +57,18 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def read_table(source: str, content: bytes, columns: Sequence[Column], usual_separator: str = ",") -> Table:
+def read_table(
+    source: str, content: bytes, columns: Sequence[Column], usual_separator: str = ",", headed: bool = True
+) -> Table:
     """Read the columns that the file has. With its usual separator, 1.234 is known to be a fraction."""
     if b"\0" in content:
         raise InputError(f"{source}: not UTF-8 text (it has NUL bytes); save it as CSV UTF-8")
     try:
-        header = _find_header(source, content, columns)
+        if headed:
+            header = _find_header(source, content, columns)
+        else:
+            places = {column: place for place, column in enumerate(columns)}
+            header = _Header(0, usual_separator, [column.name for column in columns], places)
 
         def row_number(position: int) -> int:
             return next(itertools.islice(_records(source, content, header), position, None))[0]
@@ -163,7 +169,7 @@ def _records(source: str, content: bytes, header: _Header) -> Iterator[tuple[int
             if cells[0].startswith("#") and not (fits and any(cells[1:])):
                 continue
             if not fits:
-                raise InputError(f"{source}, row {line}: {len(cells)} cells, but the header has {width}")
+                raise InputError(f"{source}, row {line}: {len(cells)} cells, expected {width}")
             yield line, cells
     except csv.Error as error:
         raise InputError(
