@@ -1,0 +1,73 @@
+"""The arithmetic, as pure functions. A load is a share of capacity, or None where it is unknown."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nova_loadaware.samples import Sample
+
+# Every tuple with one value for each resource has this order.
+RESOURCES = ("cpu", "ram", "disk", "net")
+Loads = tuple[float | None, ...]
+
+# "1 - idle rate" dips a little under zero on an idle host. Anything lower is a broken query.
+_LOWEST_PLAUSIBLE = -0.05
+
+
+class Capacity(NamedTuple):
+    """What the operator declared for one host."""
+
+    disk_mbyte_s: float | None = None
+    disk_iops: float | None = None
+    net_mbit_s: float | None = None
+
+
+def share(used: float | None, capacity: float = 1.0) -> float | None:
+    if used is None or not _LOWEST_PLAUSIBLE <= used < math.inf:  # NaN fails any comparison
+        return None
+    return used / capacity if used > 0 else 0.0
+
+
+def disk_load(sample: Sample, capacity: Capacity) -> float | None:
+    """The larger of the byte and IOPS shares or, where neither capacity is declared, busy time."""
+    if not capacity.disk_mbyte_s and not capacity.disk_iops:
+        return share(sample.disk_busy)
+    by_bytes = share(sample.disk_mbyte_s, capacity.disk_mbyte_s) if capacity.disk_mbyte_s else 0.0
+    by_iops = share(sample.disk_iops, capacity.disk_iops) if capacity.disk_iops else 0.0
+    if by_bytes is None or by_iops is None:  # the missing one may be the one that is saturated
+        return None
+    return max(by_bytes, by_iops)
+
+
+def net_load(sample: Sample, capacity: Capacity) -> float | None:
+    if capacity.net_mbit_s:
+        return share(sample.net_mbit_s, capacity.net_mbit_s)
+    return share(sample.net_link)
+
+
+def loads(sample: Sample, capacity: Capacity) -> Loads:
+    return share(sample.cpu), share(sample.ram), disk_load(sample, capacity), net_load(sample, capacity)
+
+
+def minmax_scores(values: Sequence[float | None], min_range: float = 0.0) -> list[float]:
+    """Score the least loaded host 1 and the most loaded 0. An unmeasured one scores 0 and sets no end."""
+    measured = [value for value in values if value is not None]
+    if not measured:
+        return [0.0] * len(values)
+    lowest = min(measured)
+    span = max(max(measured) - lowest, min_range) or 1.0
+    return [0.0 if value is None else 1.0 - (value - lowest) / span for value in values]
+
+
+def over_limit(host_loads: Loads, limits: Sequence[float]) -> list[tuple[str, float, float]]:
+    """List (resource, load, limit) for each limit that is exceeded. A limit of 1 is switched off."""
+    return [
+        (resource, load, limit)
+        for resource, load, limit in zip(RESOURCES, host_loads, limits, strict=True)
+        if load is not None and limit < 1 and load > limit
+    ]
+
+
+def last_step_before(time: float, step: int) -> int:
+    """The latest multiple of step that is strictly before time."""
+    return (math.ceil(time / step) - 1) * step

@@ -1,0 +1,53 @@
+"""A policy's filters and weighers in Nova's own handlers, with no database, thread or Prometheus."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import nova.conf
+from nova import objects
+from nova.scheduler import filters, weights
+
+from nova_loadaware import runtime
+from nova_loadaware.monitor import Monitor
+from nova_loadaware.policies import Policy
+
+CONF = nova.conf.CONF
+
+
+class Scheduler:
+    """Loads the configured classes as Nova's HostManager does. Made by scheduler()."""
+
+    def __init__(self) -> None:
+        options = CONF.filter_scheduler
+        self._filter_handler = filters.HostFilterHandler()
+        self._weight_handler = weights.HostWeightHandler()
+        available = {
+            c.__name__: c for c in self._filter_handler.get_matching_classes(options.available_filters)
+        }
+        if missing := [name for name in options.enabled_filters if name not in available]:
+            raise ValueError(f"enabled but not available: {', '.join(missing)}")
+        self.filters = [available[name]() for name in options.enabled_filters]
+        self.weighers = [cls() for cls in self._weight_handler.get_matching_classes(options.weight_classes)]
+
+    def filter(self, hosts: Iterable[Any], spec: Any, index: int = 0) -> list[Any]:
+        """Return the HostStates that pass, for the index-th instance of the request."""
+        return self._filter_handler.get_filtered_objects(self.filters, hosts, spec, index) or []
+
+    def weigh(self, hosts: Iterable[Any], spec: Any) -> list[Any]:
+        """Return WeighedHosts, best first. Drawing among the first host_subset_size is left to the caller."""
+        return self._weight_handler.get_weighed_objects(self.weighers, hosts, spec)
+
+
+@contextlib.contextmanager
+def scheduler(policy: Policy, monitor: Monitor) -> Iterator[Scheduler]:
+    """Apply the policy to Nova's configuration, which is global: one policy at a time in a process."""
+    objects.register_all()
+    with contextlib.ExitStack() as stack:
+        for section, options in policy.settings().items():
+            for option, value in options.items():
+                CONF.set_override(option, value, group=section)
+                stack.callback(CONF.clear_override, option, group=section)
+        with runtime.using(monitor):
+            built = Scheduler()
+        yield built

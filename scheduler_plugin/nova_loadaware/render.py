@@ -1,0 +1,97 @@
+"""Print a policy's oslo.config file, to be read after nova.conf.
+
+Standard input is a JSON object of [loadaware] options, with values written as in nova.conf.
+"""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+
+from nova_loadaware import policies
+from nova_loadaware.monitor import Monitor
+from nova_loadaware.options import GROUP, OPTIONS, Settings
+from nova_loadaware.prometheus import PrometheusSource
+
+
+def render(policy: policies.Policy, options: object) -> str:
+    """Return the file's text. Raises ValueError, naming the cause, rather than write what would not work."""
+    texts = _as_texts(options)
+    settings = _as_settings(texts)
+    if policy.needs_telemetry and not settings.prometheus_url:
+        raise ValueError(f"{policy.name} needs prometheus_url")
+    _check_classes(policy, settings)
+
+    lines = [f"# policy: {policy.name}"]
+    sections: dict[str, Mapping[str, policies.Value]] = {**policy.settings(), GROUP: texts}
+    for section, values in sections.items():
+        lines += ["", f"[{section}]"]
+        for option, value in values.items():
+            if not isinstance(value, list):
+                value = [str(value)]
+            # Of the lists, only this one is a repeated key.
+            entries = value if option == "available_filters" else [",".join(value)]
+            lines += [f"{option} = {_escape(entry)}" for entry in entries]
+    return "\n".join(lines) + "\n"
+
+
+def _as_texts(options: object) -> dict[str, str]:
+    if not isinstance(options, dict):
+        raise ValueError("the options must be a JSON object")
+    known = [option.name for option in OPTIONS]
+    for name, value in options.items():
+        if name not in known:
+            raise ValueError(f"unknown option {name!r}: choose from {', '.join(known)}")
+        if type(value) not in (str, int, float):
+            raise ValueError(f"{name} must be a string, not {type(value).__name__}")
+        if re.search(r"[\x00-\x08\x0a-\x1f\x85\u2028\u2029\ud800-\udfff]", str(value)):
+            raise ValueError(f"{name} must not hold a newline or other control character")
+    return {name: str(options[name]) for name in known if options.get(name, "") != ""}
+
+
+def _as_settings(texts: Mapping[str, str]) -> Settings:
+    values = {}
+    for option in OPTIONS:
+        if option.name in texts:
+            try:
+                values[option.name] = option.type(texts[option.name])
+            except ValueError as error:
+                raise ValueError(f"bad value for {option.name}: {error}") from None
+    return Settings(**{name: value for name, value in values.items() if value is not None})
+
+
+def _check_classes(policy: policies.Policy, settings: Settings) -> None:
+    try:
+        from nova_loadaware import offline  # imports Nova, which is slow: bad input is refused first
+
+        with offline.scheduler(policy, Monitor(PrometheusSource(settings), settings)):
+            pass
+    except Exception as error:
+        raise ValueError(f"Nova cannot load {policy.name}: {error}") from error
+
+
+def _escape(text: str) -> str:
+    # oslo.config reads both $$ and \$ as a dollar. After a backslash only the second keeps that backslash.
+    text = re.sub(r"\\?\$", lambda found: "$$" if found[0] == "$" else r"\\$", text)
+    # It also strips spaces, and then one pair of quotes.
+    return f'"{text}"' if text != text.strip() or text[0] in "\"'" else text
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m nova_loadaware.render", description=__doc__)
+    parser.add_argument("policy", help=f"{', '.join(policies.NAMES)}; add +filter for the load filter")
+    name = parser.parse_args(argv).policy
+    try:
+        sys.stdout.write(render(policies.parse(name), json.load(sys.stdin)))
+    except json.JSONDecodeError as error:
+        print(f"error: standard input is not JSON: {error}", file=sys.stderr)
+        return 2
+    except ValueError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
