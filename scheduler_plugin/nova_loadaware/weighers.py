@@ -52,6 +52,8 @@ class RoundWeigher(weights.BaseHostWeigher):
         known = getattr(_latest, "round", None)
         if known and known.candidates is candidates and known.owner is self._runtime:
             return known
+        # Stands if anything below fails, so that a fault takes all load out of this round and not just some.
+        _latest.round = Round(self._runtime, candidates, [[0.0] * len(candidates)] * len(RESOURCES))
         survey = self._runtime.survey([candidate.obj for candidate in candidates], spec)
         min_range = self._runtime.monitor.settings.min_load_range
         scores = [

@@ -1,0 +1,77 @@
+"""Starts as nova-scheduler does, with Nova's launcher and weighers but no RPC or database.
+
+Arguments: a folder for each worker's findings, then Nova's own.
+"""
+
+from nova import monkey_patch
+
+monkey_patch.patch(backend="threading")
+
+# ruff: noqa: E402
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nova.conf
+import nova.service
+from nova import objects
+from nova.scheduler import weights
+from nova.scheduler.host_manager import HostState
+from oslo_service import service
+
+from nova_loadaware import runtime
+from nova_loadaware.weighers import CpuLoadWeigher
+
+
+def threads():
+    return len(sys._current_frames())
+
+
+def threads_in_a_subprocess():
+    return int(subprocess.check_output(["true"], preexec_fn=lambda: os.write(1, b"%d" % threads())))
+
+
+def threads_in_a_fork():
+    if (pid := os.fork()) == 0:
+        os._exit(threads())
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+class Scheduler(service.Service):
+    def __init__(self):
+        super().__init__()
+        self.weigher = CpuLoadWeigher()
+        self.monitor = runtime.current().monitor
+        self.first_snapshot = self.monitor.snapshot
+        self.findings = {
+            "hosts_at_birth": sorted(self.first_snapshot.hosts),
+            "threads_in_parent": threads(),
+            "threads_in_parents_subprocess": threads_in_a_subprocess(),
+        }
+
+    def start(self):
+        deadline = time.monotonic() + 30
+        while self.monitor.snapshot.time == self.first_snapshot.time and time.monotonic() < deadline:
+            time.sleep(0.05)
+        refreshed = self.monitor.snapshot.time > self.first_snapshot.time
+        hosts = [HostState(name, name, None) for name in "ba"]
+        ranked = weights.HostWeightHandler().get_weighed_objects([self.weigher], hosts, objects.RequestSpec())
+        self.findings |= {
+            "refreshed_before_any_request": refreshed,
+            "ranking": [host.obj.host for host in ranked],
+            "threads_in_workers_subprocess": threads_in_a_subprocess(),
+            "threads_in_workers_fork": threads_in_a_fork(),
+        }
+        draft = Path(sys.argv[1], str(os.getpid()))
+        draft.write_text(json.dumps(self.findings))
+        draft.rename(draft.with_suffix(".json"))
+
+
+if __name__ == "__main__":
+    objects.register_all()
+    nova.conf.CONF(sys.argv[2:], default_config_files=[], default_config_dirs=[])
+    nova.service.serve(Scheduler(), workers=nova.conf.CONF.scheduler.workers)
+    nova.service.wait()

@@ -1,0 +1,83 @@
+"""A Prometheus that is dead, slow or wrong (here a fake one) never fails a boot."""
+
+import base64
+import socket
+import time
+
+import pytest
+
+from nova_loadaware import runtime
+from nova_loadaware.monitor import Monitor
+from nova_loadaware.options import OPTIONS, Settings
+from nova_loadaware.prometheus import PrometheusSource
+
+
+def only_warning(cloud, url, **options):
+    settings = Settings(prometheus_url=url, prometheus_username="u", prometheus_password="hünter2", **options)
+    monitor = Monitor(PrometheusSource(settings), settings)
+    monitor.refresh()
+    hosts = [cloud.host("a"), cloud.host("b", size=2)]
+    assert cloud.weigh("minmax+filter", hosts, monitor=monitor) == cloud.weigh("nova-default", hosts)
+    [warning] = cloud.logged("WARNING")
+    assert warning.startswith("Load ignored for instance")
+    assert "nter2" not in warning + "".join(cloud.logged("INFO")) + repr(settings)
+    return warning
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "cause"),
+    [
+        (lambda h: h.reply(401), "answered HTTP 401, login refused"),
+        (lambda h: h.reply(503), "answered HTTP 503"),
+        (lambda h: h.reply(400, "<html>"), "answered HTTP 400"),
+        (lambda h: h.reply(200, "<html>"), "answered with something other than a query result"),
+        (lambda h: h.reply(200, '{"data": null}'), "answered with something other than a query result"),
+        (lambda h: h.reply(200, '{"data": {"result": []}}'), "has no sample from the last 300 s for a, b"),
+        (lambda h: None, "cannot be reached"),
+    ],
+)
+def test_a_bad_answer(cloud, fake_prometheus, behaviour, cause):
+    fake_prometheus.behaviour = behaviour
+    assert f"Prometheus at {fake_prometheus.url} {cause}" in only_warning(cloud, fake_prometheus.url)
+
+
+@pytest.mark.parametrize("behaviour", [lambda h: time.sleep(5), lambda h: h.trickle()])
+def test_a_slow_answer(cloud, fake_prometheus, behaviour):
+    fake_prometheus.behaviour = behaviour
+    assert "did not answer within 0.2 s" in only_warning(cloud, fake_prometheus.url, prometheus_timeout=0.2)
+
+
+def test_a_dead_server(cloud):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        warning = only_warning(cloud, f"http://127.0.0.1:{not_listening.getsockname()[1]}")
+    assert "cannot be reached" in warning
+    assert "Connection refused" in warning
+
+
+def test_no_address(cloud):
+    assert "set [loadaware] prometheus_url" in only_warning(cloud, None)
+
+
+def test_a_wrong_host_label(cloud, fake_prometheus):
+    assert "no label 'host'" in only_warning(cloud, fake_prometheus.url, host_label="host")
+
+
+def test_the_login_is_sent(cloud, fake_prometheus):
+    logins = []
+    fake_prometheus.behaviour = lambda h: (logins.append(h.headers["Authorization"]), h.reply(401))
+    only_warning(cloud, fake_prometheus.url)
+    assert logins == ["Basic " + base64.b64encode("u:hünter2".encode()).decode()]
+
+
+def test_options_that_cannot_work_do_not_stop_the_scheduler(cloud, monkeypatch):
+    conf = type(runtime.nova.conf.CONF)()
+    conf.register_opts(OPTIONS, group="loadaware")
+    conf.set_override("max_sample_age", 5, group="loadaware")
+    with monkeypatch.context() as patch:
+        patch.setattr("nova.conf.CONF", conf)
+        patch.setattr(runtime, "_current", None)
+        patch.setattr(runtime.Refresher, "start_in_workers", lambda self: None)
+        monitor = runtime.current().monitor
+    assert cloud.rank("minmax", [cloud.host("a"), cloud.host("b", size=2)], monitor=monitor) == ["b", "a"]
+    assert "max_sample_age must be longer" in cloud.logged("WARNING")[-1]
