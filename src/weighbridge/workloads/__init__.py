@@ -1,0 +1,1 @@
+"""What runs in and against a guest, and how its output is read."""

@@ -1,0 +1,67 @@
+"""A workload, as a file in a workloads/ folder defines it."""
+
+import shlex
+from pathlib import Path
+from string import Template
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from weighbridge.errors import InputError
+from weighbridge.workloads import files
+
+Resource = Literal["cpu", "ram", "disk", "net"]
+
+_COMMAND_VARIABLES = ("ADDRESS", "DURATION", "SEED", "PYTHON", "HERE", "OUTPUT")
+
+
+class WorkloadFile(files.Strict):
+    format: Literal[1]
+    description: str
+    stresses: Resource | None = None
+    parser: Literal["sysbench", "locust"] | None = None
+    setup: str | None = None  # a shell script, in the guest
+    prepare: str | None = None  # a command, on this machine
+    inside: str | None = None  # the load as a shell script in the guest...
+    outside: str | None = None  # ...or as a command on this machine
+    environment: dict[str, str] = Field(default={})
+
+    @field_validator("prepare", "outside")
+    @classmethod
+    def _is_command(cls, command: str | None) -> str | None:
+        # PASSWORD is not offered, since any user of the machine can read a command's arguments.
+        for word in shlex.split(command or ""):
+            _check_variables(word, _COMMAND_VARIABLES)
+        return command and command.strip()
+
+    @field_validator("environment")
+    @classmethod
+    def _is_environment(cls, environment: dict[str, str]) -> dict[str, str]:
+        for value in environment.values():
+            _check_variables(value, (*_COMMAND_VARIABLES, "PASSWORD"))
+        return environment
+
+    @model_validator(mode="after")
+    def _has_one_load(self) -> Self:
+        if bool(self.inside) == bool(self.outside):
+            raise ValueError("give the load as either `inside` or `outside`")
+        return self
+
+
+class Workload(WorkloadFile):
+    folder: Path
+
+
+def _check_variables(text: str, known: tuple[str, ...]) -> None:
+    template = Template(text)
+    if not template.is_valid() or not set(template.get_identifiers()) <= set(known):
+        raise ValueError(f"{text!r} may use only ${', $'.join(known)}; write $$ for a dollar sign")
+
+
+def load(name: str, own_folder: Path | None = None) -> Workload:
+    """The workload of that name: the user's own if there is one, or else the kit's."""
+    folders = [folder for folder in (own_folder, files.BENCHMARKS / "workloads") if folder]
+    for folder in folders:
+        if (path := folder / f"{name}.yml").is_file():
+            return Workload(**dict(files.read(path, WorkloadFile)), folder=folder.resolve())
+    raise InputError(f"no workload is named {name!r}; there are {files.names_in(*folders)}")

@@ -1,0 +1,68 @@
+"""Figures from the load generators' output. What was not measured is None, never 0."""
+
+import csv
+import re
+
+from pydantic import BaseModel
+
+from weighbridge.errors import WeighbridgeError
+
+# Locust's percentiles mix failures with answers. Beyond this share they would reward failing fast.
+_TOLERATED_FAILURES = 0.01
+
+
+class Interval(BaseModel):
+    end_s: float
+    throughput: float
+    p95_ms: float | None
+
+
+class Measurement(BaseModel):
+    unit: str  # what is counted
+    succeeded: int
+    failed: int
+    throughput: float | None  # successes a second
+    p95_ms: float | None
+    intervals: list[Interval] = []
+
+
+def sysbench(output: str) -> Measurement:
+    """The output of an OLTP test. A failure is a transaction that was rolled back and tried again."""
+
+    def figure(label: str) -> float:
+        if not (found := re.search(rf"^\s*{label}:\s+([\d.]+)", output, re.MULTILINE)):
+            raise WeighbridgeError(f"sysbench printed no {label!r}")
+        return float(found[1])
+
+    succeeded, failed = int(figure("transactions")), int(figure("ignored errors"))
+    intervals = re.findall(r"^\[ (\d+)s \].* tps: ([\d.]+) .* lat \(ms,95%\): ([\d.]+)", output, re.MULTILINE)
+    # sysbench prints a latency of 0 where nothing finished.
+    return Measurement(
+        unit="transactions",
+        succeeded=succeeded,
+        failed=failed,
+        throughput=succeeded / figure("total time") if succeeded or failed else None,
+        p95_ms=figure("95th percentile") or None,
+        intervals=[
+            Interval(end_s=float(end), throughput=float(tps), p95_ms=float(p95) or None)
+            for end, tps, p95 in intervals
+        ],
+    )
+
+
+def locust(stats_csv: str, duration_s: float) -> Measurement:
+    """Locust's PREFIX_stats.csv. Its last row pools all requests, so no percentile is averaged here."""
+    rows = list(csv.DictReader(stats_csv.splitlines()))
+    if not rows or rows[-1].get("Name") != "Aggregated":
+        raise WeighbridgeError("Locust's statistics have no 'Aggregated' row")
+    total = rows[-1]
+    requests, failed = int(total["Request Count"]), int(total["Failure Count"])
+    has_latency = total["95%"] != "N/A" and failed <= _TOLERATED_FAILURES * requests
+    return Measurement(
+        unit="requests",
+        succeeded=requests - failed,
+        failed=failed,
+        # Locust's own rate counts failures, and leaves out the time after the last answer.
+        throughput=(requests - failed) / duration_s if requests else None,
+        p95_ms=float(total["95%"]) if has_latency else None,
+    )
