@@ -1,0 +1,156 @@
+"""The results folder: what a campaign hands to a report. Times are seconds since 1970."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from weighbridge.campaign.definition import Campaign
+from weighbridge.errors import InputError
+from weighbridge.workloads.definition import Resource
+from weighbridge.workloads.files import explain
+from weighbridge.workloads.parsers import Measurement
+
+RESOURCES: dict[Resource, str] = {"cpu": "CPU", "ram": "RAM", "disk": "disk", "net": "network"}
+
+# By host, the share of each resource's capacity that is in use; None where telemetry does not say.
+Load = dict[str, dict[Resource, float | None]]
+
+
+class Host(BaseModel):
+    vcpus: int
+    ram_mb: int
+    cpu_cores: float
+    disk_iops: float
+    disk_mbyte_s: float
+    net_mbit_s: float
+    aggregates: tuple[str, ...] = ()
+
+
+class Run(BaseModel):
+    format: Literal[1] = 1
+    started_at: float
+    campaign: Campaign
+    cloud: str
+    measured_on: Literal["emulated", "hardware"]
+    hosts: dict[str, Host]
+    versions: dict[str, str]
+
+
+class Placement(BaseModel):
+    """Nova's answer to one request: a host and an address, or a fault."""
+
+    name: str
+    flavor: str
+    requested_at: float
+    launch_s: float = 0
+    id: str | None = None
+    host: str | None = None
+    address: str | None = None
+    fault: str | None = None
+    load_before: Load = {}
+
+
+class Trial(BaseModel):
+    number: int
+    repetition: int
+    policy: str
+    status: Literal["complete", "failed", "interrupted"] = "interrupted"
+    error: str | None = None
+    telemetry_missing: bool = False
+    warnings: list[str] = []
+    started_at: float
+    ended_at: float | None = None
+    measured_from: float | None = None
+    measured_until: float | None = None
+    scheduler_settings: str = ""
+    placements: list[Placement] = []
+    measurements: dict[str, Measurement] = {}  # by VM
+
+
+class LoadSample(BaseModel):
+    time: float
+    host: str
+    resource: Resource
+    load: float | None
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+    run: Run
+    trials: list[Trial]
+
+    @property
+    def failed(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.status != "complete"]
+
+    def host_load(self, trial: Trial) -> list[LoadSample]:
+        path = trial_folder(self.folder, trial) / "host_load.csv"
+        if not path.exists():
+            return []
+        with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
+            rows = [{key: value or None for key, value in row.items()} for row in csv.DictReader(file)]
+        try:
+            return TypeAdapter(list[LoadSample]).validate_python(rows)
+        except ValidationError as error:
+            raise InputError(explain(path, error).splitlines()[0]) from error
+
+
+def require_unused(folder: Path) -> None:
+    if any((folder / name).exists() for name in ("run.json", "trials", "summary.json", "report.html")):
+        raise InputError(f"{folder} holds earlier results; choose another folder")
+
+
+def create(folder: Path, run: Run) -> None:
+    require_unused(folder)
+    try:
+        (folder / "trials").mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
+    write_whole(folder / "run.json", run.model_dump_json(indent=2))
+
+
+def trial_folder(folder: Path, trial: Trial) -> Path:
+    return folder / "trials" / f"{trial.number:02}"
+
+
+def write_trial(folder: Path, trial: Trial) -> None:
+    trial_folder(folder, trial).mkdir(exist_ok=True)
+    write_whole(trial_folder(folder, trial) / "trial.json", trial.model_dump_json(indent=2))
+
+
+def write_host_load(folder: Path, trial: Trial, samples: list[LoadSample]) -> None:
+    with (trial_folder(folder, trial) / "host_load.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(LoadSample.model_fields))
+        writer.writeheader()
+        writer.writerows(map(dict, samples))
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A kill leaves the old file or the new one, never half of one."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(f"{text}\n", encoding="utf-8")
+    partial.replace(path)
+
+
+def read(folder: Path) -> Results:
+    if not (folder / "run.json").is_file():
+        raise InputError(f"{folder} is not a results folder: it has no run.json")
+    run = _read(folder / "run.json", Run)
+    trials = [_read(path, Trial) for path in folder.glob("trials/*/trial.json")]
+    return Results(folder, run, sorted(trials, key=lambda trial: trial.number))
+
+
+_Record = TypeVar("_Record", Run, Trial)
+
+
+def _read(path: Path, model: type[_Record]) -> _Record:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise InputError(explain(path, error)) from error

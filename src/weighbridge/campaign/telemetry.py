@@ -1,0 +1,91 @@
+"""Host load as the scheduler sees it: the plugin's own source, host matching and arithmetic."""
+
+import time
+from dataclasses import dataclass
+
+from nova_loadaware.arithmetic import last_step_before
+from nova_loadaware.monitor import Monitor
+from nova_loadaware.options import OPTIONS, Settings
+from nova_loadaware.prometheus import PrometheusSource
+from nova_loadaware.samples import Batch, TelemetryError
+from nova_loadaware.survey import Survey
+from weighbridge.campaign.results import RESOURCES, Load, LoadSample
+from weighbridge.cloud import Cloud
+from weighbridge.errors import InputError, WeighbridgeError
+
+
+@dataclass(frozen=True)
+class Reading:
+    load: Load
+    gaps: str | None  # which loads are unknown, and why
+
+
+@dataclass
+class _Host:
+    host: str
+    nodename: str
+    host_ip: object = None
+
+
+@dataclass(frozen=True)
+class _Recording:
+    """One answer of a source, played back a step at a time."""
+
+    name: str
+    batch: Batch
+
+    def fetch(self, after: float, until: float) -> Batch:
+        return Batch([sample for sample in self.batch.samples if after < sample.time <= until])
+
+
+class Telemetry:
+    def __init__(self, cloud: Cloud) -> None:
+        texts = {"prometheus_url": cloud.prometheus_url, **cloud.loadaware}
+        try:
+            values = {each.name: each.type(texts[each.name]) for each in OPTIONS if texts.get(each.name)}
+            self._settings = Settings(**values)
+        except ValueError as error:
+            raise InputError(f"cloud {cloud.name}: [loadaware]: {error}") from error
+        self._source = PrometheusSource(self._settings)
+        self._hosts = [_Host(name, name) for name in cloud.computes]
+
+    @property
+    def lag_s(self) -> float:
+        """How long a change in load takes to reach the scheduler in full."""
+        settings = self._settings
+        cache_s = settings.sample_delay + settings.sample_interval + settings.refresh_interval
+        return settings.rate_window + cache_s
+
+    def current(self) -> Reading:
+        monitor = Monitor(self._source, self._settings)
+        monitor.refresh()
+        return self._read(monitor)
+
+    def history(self, start: float, end: float) -> list[LoadSample]:
+        """What current() would have said at each of the plugin's steps."""
+        step = self._settings.sample_interval
+        first = last_step_before(start, step)
+        last = last_step_before(min(end, time.time() - self._settings.sample_delay), step)
+        try:
+            recording = _Recording(self._source.name, self._source.fetch(first - 2 * step, last))
+        except TelemetryError as error:
+            raise WeighbridgeError(f"{self._source.name} {error}") from error
+        now = first
+        monitor = Monitor(recording, self._settings, clock=lambda: now)
+        samples = []
+        for now in range(first, last + 1, step):
+            monitor.refresh(until=now)
+            samples += [
+                LoadSample(time=now, host=host, resource=resource, load=share)
+                for host, shares in self._read(monitor).load.items()
+                for resource, share in shares.items()
+            ]
+        return samples
+
+    def _read(self, monitor: Monitor) -> Reading:
+        survey = Survey(monitor, self._hosts)
+        load = {
+            host.host: dict(zip(RESOURCES, shares, strict=True))
+            for host, shares in zip(self._hosts, survey.loads, strict=True)
+        }
+        return Reading(load, survey.gaps())

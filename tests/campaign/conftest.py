@@ -1,0 +1,160 @@
+"""Fakes: a loopback server in place of OpenStack and Prometheus, and an `ssh` that runs its command here.
+
+The clients are the real openstacksdk and the plugin's real Prometheus source.
+"""
+
+import json
+import os
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from weighbridge.cloud import Cloud, Compute
+
+IMAGE, NETWORK = str(uuid.UUID(int=1)), str(uuid.UUID(int=2))
+HOSTS = ("compute1", "compute2")
+MEASURES = ("cpu", "ram", "disk_mbyte_s", "disk_iops", "disk_busy", "net_mbit_s", "net_link", "scrape_time")
+
+
+class FakeApis:
+    def __init__(self):
+        self.url = ""
+        self.servers = {}
+        self.requests = []
+        self.refused = set()  # names that find no host
+        self.over_quota = False
+        self.prometheus_is_up = True
+        self.value = lambda host, measure, time: 0.05
+
+    def add(self, name, tags):
+        address = {"addr": "127.0.0.1", "version": 4, "OS-EXT-IPS:type": "fixed"}
+        server = {"id": str(uuid.uuid4()), "name": name, "tags": tags, "status": "ACTIVE"}
+        if name in self.refused:
+            server |= {"status": "ERROR", "fault": {"code": 500, "message": "No valid host was found."}}
+        else:
+            server |= {"OS-EXT-SRV-ATTR:host": HOSTS[len(self.servers) % 2], "addresses": {"lab": [address]}}
+        self.servers[server["id"]] = server
+        return server["id"]
+
+    def names(self):
+        return [server["name"] for server in self.servers.values()]
+
+    def answer(self, method, path, query, body):
+        match method, path.strip("/").split("/"):
+            case "GET", [service, version] if version.startswith("v2"):
+                links = [{"rel": "self", "href": f"{self.url}/{service}/{version}"}]
+                about = {"id": version, "status": "CURRENT", "links": links}
+                microversions = {"min_version": "2.1", "version": "2.100"} if service == "compute" else {}
+                return 200, {"version": about | microversions}
+            case "GET", [*_, "flavors", "detail"]:
+                return 200, {"flavors": [{"id": "f1", "name": "small"}]}
+            case "GET", [*_, "images"]:
+                return 200, {"images": [{"id": IMAGE, "name": "guest"}]}
+            case "GET", [*_, "networks"]:
+                return 200, {"networks": [{"id": NETWORK, "name": "lab"}]}
+            case "POST", [*_, "servers"] if self.over_quota:
+                return 403, {"forbidden": {"code": 403, "message": "Quota exceeded for instances"}}
+            case "POST", [*_, "servers"]:
+                self.requests.append(body)
+                return 202, {"server": {"id": self.add(body["server"]["name"], body["server"]["tags"])}}
+            case "GET", [*_, "servers", "detail"]:
+                return 200, self._page_of_servers(query)
+            case "GET", [*_, "servers", server] if server in self.servers:
+                return 200, {"server": self.servers[server]}
+            case "DELETE", [*_, "servers", server]:
+                del self.servers[server]
+                return 200, {}
+            case "GET", [*_, "query_range"]:
+                return (200, self._series(query)) if self.prometheus_is_up else (503, {})
+        return 404, {}
+
+    def _page_of_servers(self, query):
+        """Two a page, and deaf to the tag filter, as an old microversion is."""
+        ids = list(self.servers)
+        page = ids[ids.index(query["marker"]) + 1 if "marker" in query else 0 :][:2]
+        more = [
+            {"rel": "next", "href": f"{self.url}/compute/v2.1/servers/detail?marker={id}"} for id in page[1:]
+        ]
+        return {"servers": [self.servers[id] for id in page], "servers_links": more}
+
+    def _series(self, query):
+        measure = query["query"]
+        result = []
+        for host in HOSTS:
+            times = range(int(query["start"]), int(query["end"]) + 1, int(query["step"]))
+            values = [(time, self.value(host, measure, time)) for time in times]
+            values = [(t, str(t if measure == "scrape_time" else v)) for t, v in values if v is not None]
+            result.append({"metric": {"instance": f"{host}.lab.example:9100"}, "values": values})
+        return {"data": {"result": result}}
+
+
+@pytest.fixture
+def apis():
+    fake = FakeApis()
+
+    class Handler(BaseHTTPRequestHandler):
+        def respond(self):
+            url = urlsplit(self.path)
+            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+            status, answer = fake.answer(self.command, url.path, dict(parse_qsl(url.query)), body)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        do_GET = do_POST = do_DELETE = respond
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        fake.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield fake
+        server.shutdown()
+
+
+@pytest.fixture
+def cloud(apis, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("weighbridge.campaign.fleet._POLL_S", 0)
+    endpoints = {"compute": "v2.1", "image": "v2", "network": "v2.0"}
+    entry = {
+        f"{name}_endpoint_override": f"{apis.url}/{name}/{version}" for name, version in endpoints.items()
+    }
+    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"fake": {"auth_type": "none", **entry}}}))
+    compute = Compute(vcpus=8, ram_mb=2048, cpu_cores=0.5, disk_iops=100, disk_mbyte_s=10, net_mbit_s=10)
+    return Cloud(
+        name="fake",
+        clouds_yaml=tmp_path / "clouds.yaml",
+        prometheus_url=apis.url,
+        loadaware={f"{measure}_query": measure for measure in MEASURES}
+        | {"sample_interval": "1", "sample_delay": "0", "max_sample_age": "3"}
+        | {"disk_iops": "compute1:100,compute2:200"},
+        computes=dict.fromkeys(HOSTS, compute),
+        measured_on="emulated",
+        image="guest",
+        network="lab",
+        keypair="kit",
+        guest_user="root",
+        guest_key=tmp_path / "key",
+        versions={"nova": "fake"},
+    )
+
+
+@pytest.fixture
+def fake_ssh(tmp_path, monkeypatch):
+    """Logs its arguments to ssh.arguments, and fails while ssh.down exists."""
+    ssh = tmp_path / "bin" / "ssh"
+    ssh.parent.mkdir()
+    ssh.write_text(
+        '#!/bin/sh\necho "$@" >>"$0.arguments"\n'
+        '[ -e "$0.down" ] && { echo "No route to host" >&2; exit 255; }\n'
+        'for command; do :; done\neval "$command"\n'
+    )
+    ssh.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{ssh.parent}{os.pathsep}{os.environ['PATH']}")
+    return ssh

@@ -1,0 +1,66 @@
+import re
+
+import pytest
+
+from weighbridge import campaign
+from weighbridge.errors import InputError
+from weighbridge.workloads.files import BENCHMARKS
+
+QUICK = (BENCHMARKS / "quick.yml").read_text()
+
+
+def test_quick():
+    quick = campaign.load("quick")
+    assert (quick.name, quick.policies, quick.repetitions) == ("quick", ["nova-default", "minmax"], 1)
+    assert [vm.workload for vm in quick.requests] == ["cpu", "disk", "network", "database", "web"]
+    assert set(quick.workloads) == {"cpu", "disk", "network", "database", "web"}
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    (tmp_path / "quick.yml").write_text(QUICK, encoding="utf-8-sig", newline="\r\n")
+    assert campaign.load(tmp_path / "quick.yml") == campaign.load("quick")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("seed:", "sede:", "sede: unknown key"),
+        ("flavor: web", "flavor: web, host: a", "measured.1.host: unknown key"),
+        ("format: 1", "format: 2", "format: Input should be 1"),
+        ("minmax]", "maxmin]", "policies.1: unknown policy 'maxmin'"),
+        ("minmax]", "nova-default]", "policies: 'nova-default' is given 2 times"),
+        ("name: web", "name: database", "name: 'database' is given 2 times"),
+        ("duration_s: 30", "duration_s: 0", "duration_s: Input should be greater"),
+        ("workload: web", "workload: wob", "measured.1.workload: no workload is named 'wob'; there are cpu"),
+        ("workload: web", "workload: cpu", "measured.1.workload: 'cpu' has no parser"),
+        ("minmax]", "minmax", "not valid YAML"),
+        (QUICK, "", "expected keys and values"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_fault_names_file_key_and_cause(tmp_path, old, new, message):
+    path = tmp_path / "mine.yml"
+    path.write_text(QUICK.replace(old, new))
+    with pytest.raises(InputError, match=re.escape(f"{path}: {message}")):
+        campaign.load(path)
+
+
+def test_an_unknown_campaign_lists_the_known():
+    with pytest.raises(InputError, match=r"quack: no such file.*quick"):
+        campaign.load("quack")
+
+
+@pytest.mark.parametrize(
+    ("load", "message"),
+    [
+        ("outside: client --password=$PASSWORD", "outside: '--password=$PASSWORD' may use only"),
+        ("outside: client 'open", "outside: No closing quotation"),
+        ("outside: a\ninside: b", "give the load as either"),
+    ],
+)
+def test_a_users_own_workload_comes_first_and_is_checked(tmp_path, load, message):
+    (tmp_path / "mine.yml").write_text(QUICK)
+    (tmp_path / "workloads").mkdir()
+    (tmp_path / "workloads" / "cpu.yml").write_text(f"format: 1\ndescription: mine\n{load}")
+    with pytest.raises(InputError, match=re.escape(f"cpu.yml: {message}")):
+        campaign.load(tmp_path / "mine.yml")
