@@ -9,6 +9,7 @@ _ITEM = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
 
 def to_cell(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    text = re.sub(r"\r\n?", "\n", text)  # the csv module would leave a lone CR unquoted
     return f"'{text}" if _FORMULA.match(text) else text
 
 

@@ -136,7 +136,7 @@ def _read_plain(content: bytes, header: _Header) -> pd.DataFrame | None:
                 lines,
                 sep=header.separator,
                 header=None,
-                dtype={place: "category" for place in range(len(header.cells)) if place not in numeric},
+                dtype={place: object for place in range(len(header.cells)) if place not in numeric},
                 na_filter=False,
                 skipinitialspace=True,
             )
@@ -149,8 +149,11 @@ def _read_plain(content: bytes, header: _Header) -> pd.DataFrame | None:
             frame[place] = frame[place].astype(float)
             if not np.isfinite(frame[place]).all():
                 return None
-        elif any(not cell or '"' in cell or "\n" in cell for cell in frame[place].cat.categories):
-            return None
+        else:
+            # Not by read_csv, which would make the category 007 a number.
+            frame[place] = frame[place].astype("category")
+            if any(not cell or '"' in cell or "\n" in cell for cell in frame[place].cat.categories):
+                return None
     return pd.DataFrame({column.name: frame[place] for column, place in header.places.items()}, copy=False)
 
 

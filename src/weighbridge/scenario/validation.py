@@ -30,10 +30,8 @@ def build(
 
 
 def assemble(name: str, about: About, hosts: Table, requests: Table, demand: Table) -> Scenario:
-    for table, columns in ((hosts, HOSTS), (requests, REQUESTS), (demand, DEMAND)):
-        _complete(table, columns)
-    _check_hosts(hosts)
-    _check_requests(requests, set(hosts.frame["zone"]), about.duration_s)
+    zones = set(checked_hosts(hosts)["zone"])
+    _check_requests(requests, zones, about.duration_s)
     arrivals = requests.frame.sort_values("arrival_s", kind="stable", ignore_index=True)
     samples = _ordered_samples(demand, arrivals["vm"])
     warnings = [
@@ -128,14 +126,17 @@ def _check_names(table: Table, column: str, noun: str) -> None:
     )
 
 
-def _check_hosts(table: Table) -> None:
+def checked_hosts(table: Table) -> pd.DataFrame:
+    _complete(table, HOSTS)
     hosts = table.frame
     _check_names(table, "host", "host")
     table.refuse_any(hosts["reserved_ram_mb"] > hosts["ram_mb"], lambda _: "reserved_ram_mb is above ram_mb")
     hosts["cpu_cores"] = hosts["cpu_cores"].fillna(hosts["vcpus"])
+    return hosts
 
 
 def _check_requests(table: Table, zones: set[str], duration_s: float | None) -> None:
+    _complete(table, REQUESTS)
     requests = table.frame
     _check_names(table, "vm", "VM")
     table.refuse_any(
@@ -150,6 +151,7 @@ def _check_requests(table: Table, zones: set[str], duration_s: float | None) -> 
 
 
 def _ordered_samples(table: Table, vms: pd.Series) -> pd.DataFrame:
+    _complete(table, DEMAND)
     samples, names = table.frame, table.frame["vm"]
     samples["vm"] = names.cat.set_categories(pd.Index(vms.to_numpy()))
     vm, time = samples["vm"].cat.codes.to_numpy(), samples["time_s"].to_numpy()

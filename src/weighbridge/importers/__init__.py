@@ -1,0 +1,1 @@
+"""Make scenarios from public traces and from live clouds. See docs/scenarios.md."""

@@ -1,0 +1,141 @@
+"""Make a scenario from what a live cloud holds and what its Prometheus recorded. Nothing there is changed."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+from keystoneauth1.exceptions import ClientException
+from openstack.connection import Connection
+from openstack.exceptions import SDKException
+
+from weighbridge.cloud import Compute
+from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.importers.arrivals import spread_arrivals
+from weighbridge.importers.guest_load import Exporter, Prometheus, rate_window_s, read_load
+from weighbridge.importers.nova_inventory import read_hosts, read_vms
+from weighbridge.scenario import RESOURCES, About, Scenario, build
+from weighbridge.scenario.model import LONGEST_S
+
+ASSUMED_CAPACITY = {"disk_mbyte_s": 400, "net_mbit_s": 10000}
+# A shorter silence is taken for missed scrapes, and a longer one for a guest that was off.
+SILENCE_MEANS_OFF_S = 900
+
+
+def import_cloud(
+    connection: Connection,
+    prometheus_url: str,
+    computes: Mapping[str, Compute] | None = None,
+    *,
+    exporter: Exporter = "kolla",
+    since_s: int = 86400,
+    step_s: int = 300,
+    disk_mbyte_s: float | None = None,
+    net_mbit_s: float | None = None,
+    spread: float = 0,
+    seed: int = 0,
+) -> Scenario:
+    """`computes` declares capacities by Nova's host name; `disk_mbyte_s` and `net_mbit_s` cover the rest."""
+    if not 0 < step_s <= since_s <= LONGEST_S:
+        raise InputError("--step must be above 0 and no longer than --since, which is at most ten years")
+    prometheus = Prometheus(prometheus_url)
+    end = int(time.time())
+    times = range(end - since_s // step_s * step_s, end, step_s)
+    window_s = rate_window_s(prometheus, end, step_s)
+    tally: Counter[str] = Counter()
+    try:
+        hosts, aggregates = read_hosts(connection, tally)
+        vms = read_vms(connection, times.start, tally)
+    except (SDKException, ClientException) as error:
+        raise WeighbridgeError(
+            f"cannot read the cloud, which takes an administrator's login: {error}"
+        ) from error
+    _add_capacities(hosts, computes or {}, {"disk_mbyte_s": disk_mbyte_s, "net_mbit_s": net_mbit_s}, tally)
+    if vms.empty:
+        raise WeighbridgeError("no VM ran in that period; try a longer --since")
+
+    load, unrecorded = read_load(prometheus, exporter, times, window_s, len(vms))
+    known = load.keys() & set(vms["vm"])
+    if not known:
+        raise WeighbridgeError(f"none of the {len(load)} guests in Prometheus is a VM of this cloud")
+    tally["Guests in Prometheus that Nova does not list, left out"] = len(load) - len(known)
+    # A young cloud or a short retention would otherwise open the scenario with days of nothing.
+    start = min(int(load[uuid].index[0]) for uuid in known)
+    vms = vms[(vms["deleted"] > start) & (vms["created"] < end)]
+    if vms.empty:
+        raise WeighbridgeError("Nova and Prometheus disagree on when the VMs ran; check their clocks")
+
+    requests = _requests(vms, start, end, set(hosts["zone"]), tally)
+    demand = _demand(requests["vm"], load, range(start, end, step_s), tally)
+    older = (requests["created"] < start).to_numpy()
+    room_s = spread * np.minimum(requests["lifetime_s"].to_numpy(), end - start) * older
+    requests, demand = spread_arrivals(requests, demand, room_s, step_s, seed)
+
+    when = f"within the first {spread:.0%} of their time" if spread else "at 0 s, before any load is seen"
+    tally[f"VMs that were there already, and arrive {when}"] = int(older.sum())
+    notes = [f"{what}: {count:,}." for what, count in sorted(tally.items()) if count]
+    notes += [f"Prometheus has no guest's {column}, so that demand is 0." for column in unrecorded]
+    if window_s > step_s:
+        notes.append(f"Each sample is a mean over {window_s} s, since a rate needs several scrapes.")
+    if exporter == "debian":
+        notes.append("Debian's exporter gives the memory that a guest is allowed, not what it uses.")
+    about = About(
+        title=f"A cloud's record from {datetime.fromtimestamp(start, UTC):%Y-%m-%d %H:%M:%S} UTC",
+        notes=notes,
+        sampling_interval_s=step_s,
+        duration_s=end - start,
+        aggregates=aggregates,
+    )
+    return build("cloud", hosts, requests, demand, about)
+
+
+def _add_capacities(
+    hosts: pd.DataFrame, computes: Mapping[str, Compute], given: dict[str, float | None], tally: Counter[str]
+) -> None:
+    def declared(column: str) -> pd.Series:
+        values = {name: getattr(compute, column) for name, compute in computes.items()}
+        return hosts["host"].map(values).astype(float)
+
+    tally["Declared hosts that Nova does not offer"] = len(computes.keys() - set(hosts["host"]))
+    hosts["cpu_cores"] = declared("cpu_cores").fillna(hosts["cpu_cores"])
+    hosts["disk_iops"] = declared("disk_iops")
+    for column, assumed in ASSUMED_CAPACITY.items():
+        if given[column] is None:
+            option = "--" + column.replace("_", "-")
+            tally[f"Hosts whose {column} is assumed to be {assumed} (see {option})"] = (
+                declared(column).isna().sum()
+            )
+        hosts[column] = declared(column).fillna(given[column] or assumed)
+
+
+def _requests(vms: pd.DataFrame, start: int, end: int, zones: set[str], tally: Counter[str]) -> pd.DataFrame:
+    requests = vms.sort_values(["created", "vm"], ignore_index=True)
+    requests["arrival_s"] = (requests["created"] - start).clip(lower=0)
+    departure_s = requests["deleted"].where(requests["deleted"] < end, np.inf) - start
+    requests["lifetime_s"] = (departure_s - requests["arrival_s"]).clip(lower=1)
+    homeless = ~requests["zone"].isin({"", *zones})
+    tally["VMs freed from a zone that has no host now"] = int(homeless.sum())
+    requests["zone"] = requests["zone"].mask(homeless, "")
+    return requests
+
+
+def _demand(vms: pd.Series, load: dict[str, pd.DataFrame], times: range, tally: Counter[str]) -> pd.DataFrame:
+    columns = [*RESOURCES, "disk_iops"]
+    frames = []
+    for uuid in vms:
+        if uuid not in load:
+            tally["VMs with no recorded load, which demand nothing"] += 1
+            frames.append(pd.DataFrame(0.0, index=[times.start], columns=columns))
+            continue
+        seen = load[uuid].index.to_numpy()
+        silence_s = np.diff(seen, append=times.stop) - times.step
+        off = seen[silence_s > SILENCE_MEANS_OFF_S] + times.step
+        tally["Long silences between a VM's samples, read as the VM being off"] += int((off < seen[-1]).sum())
+        frames.append(load[uuid].reindex(np.union1d(seen, off), fill_value=0))
+    demand = pd.concat(frames)
+    codes = np.repeat(np.arange(len(vms)), [len(frame) for frame in frames])
+    return demand.assign(
+        vm=pd.Categorical.from_codes(codes, pd.Index(vms)), time_s=demand.index - times.start
+    )

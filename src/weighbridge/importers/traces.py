@@ -1,0 +1,177 @@
+"""Turn a trace, which has one file for each VM and neither hosts nor arrivals, into a scenario."""
+
+import lzma
+import math
+import tarfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+import numpy as np
+import pandas as pd
+
+from weighbridge.errors import InputError
+from weighbridge.importers.arrivals import spread_arrivals
+from weighbridge.importers.formats import STEP_S, TraceFormat
+from weighbridge.scenario import RESOURCES, About, Scenario, build
+from weighbridge.scenario.model import HOSTS
+from weighbridge.scenario.tables import read_bytes, read_table
+from weighbridge.scenario.validation import checked_hosts
+
+DISK_GB_PER_VCPU = 20
+USUAL_HOST = {"vcpus": 32, "ram_mb": 262144, "disk_gb": 4000}
+CPU_ALLOCATION_RATIO = 4
+FILL = 0.8  # of the allocation that runs out first
+LONGEST_SPAN_DAYS = 1000
+
+
+@dataclass(frozen=True)
+class _Vm:
+    name: str
+    size: dict[str, int]
+    samples: pd.DataFrame  # the RESOURCES, by number of the step
+
+
+def import_trace(
+    trace: TraceFormat,
+    source: Path,
+    *,
+    hosts_file: Path | None = None,
+    host_count: int | None = None,
+    spread: float = 0.5,
+    seed: int = 0,
+) -> Scenario:
+    """Each VM arrives within the first `spread` of its record, and leaves at its end."""
+    if hosts_file and host_count:
+        raise InputError("give --hosts or --host-count, not both")
+    hosts = _read_hosts(hosts_file) if hosts_file else None
+    tally: Counter[str] = Counter()
+    vms = _read_vms(trace, source, tally)
+    requests, demand = _tables(source, vms)
+    requests, demand = spread_arrivals(
+        requests, demand, spread * requests["lifetime_s"].to_numpy(), STEP_S, seed
+    )
+
+    notes = [
+        f"The trace has no arrivals: a VM arrives within the first {spread:.0%} of its record (seed {seed})."
+    ]
+    if hosts is None:
+        hosts = _fleet(requests, host_count)
+        shape = "{vcpus} vCPUs, {ram_mb} MB, {disk_mbyte_s} MB/s and {net_mbit_s} Mbit/s"
+        notes.append(f"The trace has no hosts: made up {len(hosts)} with {shape.format(**hosts.iloc[0])}.")
+    notes += [trace.note] if trace.note else []
+    notes += [f"{what}: {count:,}." for what, count in sorted(tally.items()) if count]
+    about = About(title=trace.title, credit=trace.credit, notes=notes, sampling_interval_s=STEP_S)
+    return build(source.name, hosts, requests, demand, about)
+
+
+def _read_hosts(path: Path) -> pd.DataFrame:
+    table = read_table(str(path), read_bytes(path), HOSTS)
+    if table.ignored:  # they would not reach the new folder, where loading warns of them
+        raise InputError(f"{path}: unknown column {', '.join(table.ignored)}")
+    return checked_hosts(table)
+
+
+def _files(source: Path, suffix: str, tally: Counter[str]) -> Iterator[tuple[PurePath, bytes]]:
+    def wanted(path: PurePath) -> bool:
+        if any(part.startswith(".") for part in path.parts):
+            return False
+        matches = path.name.casefold().endswith(suffix)
+        tally[f"Files skipped for not ending in {suffix}"] += not matches
+        return matches
+
+    try:
+        if source.is_dir():
+            for path in sorted(source.rglob("*")):
+                if path.is_file() and wanted(path.relative_to(source)):
+                    yield path, read_bytes(path)
+        elif ".tar" in source.suffixes or source.suffix in (".tgz", ".txz"):
+            with tarfile.open(source) as archive:
+                for member in archive:
+                    if member.isfile() and wanted(PurePath(member.name)):
+                        file = archive.extractfile(member)
+                        assert file is not None
+                        yield PurePath(f"{source}/{member.name}"), file.read()
+        else:
+            yield source, read_bytes(source)
+    except (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{source}: a damaged or incomplete archive") from error
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror or error}") from error
+
+
+def _read_vms(trace: TraceFormat, source: Path, tally: Counter[str]) -> list[_Vm]:
+    paths: dict[str, PurePath] = {}
+    vms = []
+    for path, content in _files(source, trace.suffix, tally):
+        name = (path.stem if trace.suffix else path.name).strip()
+        if name in paths:
+            raise InputError(
+                f"{path}: duplicate VM {name!r}, also in {paths[name]}; import one period at a time"
+            )
+        paths[name] = path
+        if content.strip() and (vm := _clean(name, trace.read(str(path), content), tally)):
+            vms.append(vm)
+        else:
+            tally["VMs dropped for having no samples, cores or memory"] += 1
+    if not vms:
+        raise InputError(f"{source}: no VM with samples, cores and memory in the format of {trace.title}")
+    # A folder and its archive list their files in different orders, and must give the same scenario.
+    return sorted(vms, key=lambda vm: (len(vm.name), vm.name))
+
+
+def _clean(name: str, rows: pd.DataFrame, tally: Counter[str]) -> _Vm | None:
+    usable = (rows.to_numpy() >= 0).all(axis=1)
+    tally["Rows dropped for an empty or negative value"] += int((~usable).sum())
+    rows = rows.loc[np.asarray(usable)]
+    if not (rows["vcpus"].max() > 0 and rows["size_mb"].max() > 0):
+        return None
+    vcpus, ram_mb = math.ceil(rows["vcpus"].max()), math.ceil(rows["size_mb"].max())
+    disk_gb = math.ceil(rows["disk_gb"].max()) if "disk_gb" in rows else DISK_GB_PER_VCPU * vcpus
+    tally["VMs whose cores or memory changed, given their largest size"] += any(
+        rows[size][rows[size] > 0].nunique() > 1 for size in ("vcpus", "size_mb")
+    )
+    tally["Rows with 0 cores, read as no CPU demand"] += int((rows["vcpus"] == 0).sum())
+    tally["Rows with CPU clamped to the VM's vCPUs"] += int((rows["cpu_cores"] > vcpus).sum())
+    tally["Rows with memory clamped to the VM's size"] += int((rows["ram_mb"] > ram_mb).sum())
+
+    values = np.minimum(rows[list(RESOURCES)].to_numpy(), [vcpus, ram_mb, np.inf, np.inf])
+    steps = (rows["time_s"].to_numpy() // STEP_S).astype(np.int64)
+    samples = pd.DataFrame(values, columns=list(RESOURCES)).groupby(steps).mean().round(3)
+    tally[f"Rows averaged with another in the same {STEP_S} s"] += len(rows) - len(samples)
+    tally["Gaps of over an hour, through which the last sample holds"] += int(
+        (np.diff(samples.index) * STEP_S > 3600).sum()
+    )
+    return _Vm(name, {"vcpus": vcpus, "ram_mb": ram_mb, "disk_gb": disk_gb}, samples)
+
+
+def _tables(source: Path, vms: list[_Vm]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    first, last = (np.array([vm.samples.index[end] for vm in vms]) for end in (0, -1))
+    if (last.max() - first.min()) * STEP_S > LONGEST_SPAN_DAYS * 86400:
+        early, late = vms[first.argmin()].name, vms[last.argmax()].name
+        raise InputError(
+            f"{source}: over {LONGEST_SPAN_DAYS} days lie between the first timestamp of VM {early!r} "
+            f"and the last of {late!r}; one of them is wrong"
+        )
+    requests = pd.DataFrame({"vm": vm.name, **vm.size} for vm in vms).assign(
+        arrival_s=(first - first.min()) * STEP_S, lifetime_s=(last + 1 - first) * STEP_S
+    )
+    demand = pd.concat(vm.samples for vm in vms)
+    codes = np.repeat(np.arange(len(vms)), [len(vm.samples) for vm in vms])
+    demand["vm"] = pd.Categorical.from_codes(codes, pd.Index(requests["vm"]))
+    demand["time_s"] = (demand.index - first.min()) * STEP_S
+    return requests, demand
+
+
+def _fleet(requests: pd.DataFrame, count: int | None) -> pd.DataFrame:
+    """Equal hosts, each big enough for the biggest VM."""
+    host = {size: max(usual, int(requests[size].max())) for size, usual in USUAL_HOST.items()}
+    allocatable = host | {"vcpus": host["vcpus"] * CPU_ALLOCATION_RATIO}
+    needed = max(requests[size].sum() / amount for size, amount in allocatable.items())
+    count = count or math.ceil(needed / FILL)
+    names = [f"host-{number:0{len(str(count))}}" for number in range(1, count + 1)]
+    return pd.DataFrame({"host": names}).assign(
+        **host, cpu_allocation_ratio=CPU_ALLOCATION_RATIO, disk_mbyte_s=400, net_mbit_s=1000
+    )
