@@ -53,6 +53,8 @@ class Scheduler(service.Service):
         }
 
     def start(self):
+        # With no socket to watch, eventlet notices SIGTERM only when a timer wakes it.
+        self.tg.add_timer_args(0.1, lambda: None)
         deadline = time.monotonic() + 30
         while self.monitor.snapshot.time == self.first_snapshot.time and time.monotonic() < deadline:
             time.sleep(0.05)
