@@ -1,19 +1,27 @@
 """The command line: a thin front on the playbooks and the Python layers."""
 
+import signal
 import sys
 
 import typer
 
-from weighbridge.cli import generate, importing, report
+from weighbridge.cli import generate, importing, lab, policy, report, run
 from weighbridge.errors import WeighbridgeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+for command in (run.run, lab.up, lab.down, lab.status, lab.shell):
+    app.command()(command)
+app.add_typer(policy.app, name="policy")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)
 app.command()(report.report)
 
 
 def main() -> None:
+    # A kill or a closed terminal then cleans up as Ctrl-C does.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, signal.default_int_handler)
     try:
         app(prog_name="weighbridge")
     except WeighbridgeError as error:

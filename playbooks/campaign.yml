@@ -1,0 +1,18 @@
+---
+# -e campaign=NAME_OR_FILE -e campaign_out=FOLDER. Timed work is Python's, so this only starts it.
+- name: Campaign
+  hosts: localhost
+  tasks:
+    - name: Run the campaign on the lab as it is
+      ansible.builtin.command:
+        argv: "{{ ['weighbridge', 'run', campaign | default('quick'), '--no-up', '--inventory', ansible_inventory_sources | first]
+                  + (['--out', campaign_out] if campaign_out is defined else []) }}"
+        chdir: "{{ lookup('env', 'PWD') }}"
+      environment:
+        PATH: "{{ playbook_dir | dirname }}:{{ lookup('env', 'PATH') }}"
+      register: campaign_run
+      changed_when: true
+
+    - name: Show the results
+      ansible.builtin.debug:
+        var: campaign_run.stdout

@@ -1,0 +1,36 @@
+---
+# What the inventory declares, handed to the roles. Users set nothing here.
+lab:
+  state_dir: /var/lib/weighbridge/{{ testbed_name }}
+  run_dir: /run/weighbridge/{{ testbed_name }}
+  cache_dir: "{{ lookup('env', 'WEIGHBRIDGE_CACHE') | default('/var/cache/weighbridge', true) }}"
+  fabric: wb.{{ testbed_name }}
+  cgroup: weighbridge-{{ testbed_name }}
+
+controller_address: "{{ hostvars[groups.controllers | first].ansible_host }}"
+compute_capacities: "{{ dict(groups.computes | zip(groups.computes | map('extract', hostvars, 'capacity'))) }}"
+passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
+
+openstack_service_controller: "{{ controller_address }}"
+openstack_service_passwords: "{{ passwords }}"
+
+# Plays that call the cloud's APIs run their modules inside the lab's network.
+api_python: "{{ lab.state_dir }}/python"
+api_environment:
+  PLAYBOOK_PYTHON: "{{ ansible_playbook_python }}"
+  OS_CLIENT_CONFIG_FILE: "{{ lab.state_dir }}/clouds.yaml"
+  OS_CLOUD: "{{ testbed_name }}"
+  no_proxy: "*"
+
+# The windows are a tenth of the plugin's defaults or less, as the lab scrapes every 5 s, not every 60.
+lab_loadaware_options:
+  prometheus_url: http://{{ controller_address }}:9090
+  host_label: host
+  refresh_interval: "2"
+  sample_interval: "5"
+  rate_window: "15"
+  max_sample_age: "30"
+  disk_iops: "{{ compute_capacities | capacity_option('disk_iops') }}"
+  disk_mbyte_s: "{{ compute_capacities | capacity_option('disk_mbyte_s') }}"
+  net_mbit_s: "{{ compute_capacities | capacity_option('net_mbit_s') }}"
+all_loadaware_options: "{{ lab_loadaware_options | combine(loadaware_options | default({}) | nova_strings) }}"

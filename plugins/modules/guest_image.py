@@ -1,0 +1,29 @@
+"""Makes one qcow2 file the only Glance image of its name.
+
+openstack.cloud.image keeps an image that an interrupted upload left empty, and one whose file has changed.
+"""
+
+from pathlib import Path
+
+import openstack
+from ansible.module_utils.basic import AnsibleModule
+
+
+def main() -> None:
+    module = AnsibleModule({"name": {"required": True}, "file": {"type": "path", "required": True}})
+    name, file = module.params["name"], Path(module.params["file"]).resolve()
+    build = file.parent.name  # the cache names a folder by its content
+    glance = openstack.connect().image
+    images = list(glance.images(name=name))
+    current = next((image for image in images if image.status == "active" and build in image.tags), None)
+    outdated = [image for image in images if image is not current]
+    for image in outdated:
+        glance.delete_image(image)
+    if not current:
+        with file.open("rb") as data:
+            glance.create_image(name, data=data, disk_format="qcow2", container_format="bare", tags=[build])
+    module.exit_json(changed=bool(outdated) or not current)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""One lab host: a systemd container, and for a compute a disk of its own and its own number of CPUs."""
+
+import json
+from pathlib import Path
+
+from ansible.module_utils.basic import AnsibleModule
+
+CAPABILITIES = "SYS_ADMIN,NET_ADMIN,NET_RAW,SYS_PTRACE,DAC_READ_SEARCH,AUDIT_WRITE"
+
+
+class Host:
+    def __init__(self, module: AnsibleModule) -> None:
+        self.module = module
+        self.params = module.params
+        self.name = module.params["name"]
+        self.state = Path(module.params["state_dir"])
+        self.folder = self.state / "hosts" / self.name
+        self.changed = False
+
+    def run(self, *command: object) -> str:
+        return str(self.module.run_command([str(word) for word in command], check_rc=True)[1]).strip()
+
+    def podman(self, *arguments: object) -> str:
+        return self.run(self.state / "podman", *arguments)
+
+    def mount_disk(self) -> None:
+        """A loop device is what gives a host its own disk counters and caps."""
+        disk, mount_point = self.folder / "disk.ext4", self.folder / "instances"
+        if mount_point.is_mount():
+            return
+        mount_point.mkdir(parents=True, exist_ok=True)
+        if not disk.exists():
+            partial = disk.with_suffix(".partial")
+            partial.unlink(missing_ok=True)
+            # Lazy initialisation would later show as disk load on an idle host.
+            eager = "lazy_itable_init=0,lazy_journal_init=0"
+            self.run("mkfs.ext4", "-q", "-m0", "-Tlargefile", "-E", eager, partial, f"{self.params['disk_gb']}G")
+            partial.rename(disk)
+        device = self.run("losetup", "--find", "--show", "--nooverlap", "--direct-io=on", disk)
+        self.run("mount", "-o", "noatime", device, mount_point)
+        self.changed = True
+
+    def compute_volumes(self) -> list[str]:
+        # libvirt, and so Placement, counts the CPUs that these two files list.
+        cpus = self.folder / "cpus"
+        cpus.write_text(f"0-{self.params['vcpus'] - 1}\n")
+        cpus.chmod(0o644)
+        return [
+            f"--volume={cpus}:/sys/devices/system/cpu/online:ro",
+            f"--volume={cpus}:/sys/devices/system/cpu/present:ro",
+            f"--volume={self.folder / 'instances'}:/var/lib/nova/instances",
+        ]
+
+    def create(self, built_with: dict) -> None:
+        self.podman(
+            "create",
+            f"--name={self.name}",
+            f"--hostname={self.name}",
+            f"--add-host={self.name}:{self.params['address']}",
+            f"--label=built_with={json.dumps(built_with)}",
+            f"--network=ns:/run/netns/{self.params['namespace']}",
+            "--dns=none",
+            "--http-proxy=false",
+            "--systemd=always",
+            f"--cgroup-parent=/{self.params['cgroup']}",
+            "--cgroupns=private",
+            "--pids-limit=8192",
+            f"--cap-add={CAPABILITIES}",
+            "--security-opt=apparmor=unconfined",  # the default profile forbids the entry point's mounts
+            "--device=/dev/net/tun",
+            f"--volume={self.state / 'ssh/key.pub'}:/root/.ssh/authorized_keys:ro",
+            *(self.compute_volumes() if self.params["vcpus"] else []),
+            "--rootfs",
+            f"{self.params['rootfs']}:O",
+            "/usr/local/sbin/entry-point",
+        )
+
+    def start(self) -> None:
+        wanted = {key: self.params[key] for key in ("address", "rootfs", "vcpus", "disk_gb")}
+        listed = json.loads(self.podman("ps", "--all", "--format=json"))
+        container = next((entry for entry in listed if self.name in entry["Names"]), None)
+        if container:
+            built_with = json.loads(container["Labels"]["built_with"])
+            if differing := [key for key in wanted if wanted[key] != built_with[key]]:
+                changes = "; ".join(f"{key} {built_with[key]}, now {wanted[key]}" for key in differing)
+                self.module.fail_json(
+                    msg=f"{self.name} was built with {changes}. That needs a new lab: run `down`, then `up`."
+                )
+        if self.params["vcpus"]:
+            self.mount_disk()
+        if not container:
+            self.create(wanted)
+        if not container or container["State"] != "running":
+            self.podman("start", self.name)
+            self.changed = True
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {
+            "name": {"required": True},
+            "address": {"required": True},
+            "namespace": {"required": True},
+            "cgroup": {"required": True},
+            "state_dir": {"type": "path", "required": True},
+            "rootfs": {"type": "path", "required": True},
+            "vcpus": {"type": "int"},
+            "disk_gb": {"type": "int"},
+        },
+        required_together=[("vcpus", "disk_gb")],
+    )
+    host = Host(module)
+    host.start()
+    module.exit_json(changed=host.changed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""Confirms that the running nova-scheduler uses the policy in its settings file, and returns both.
+
+The scheduler is asked for a Guru Meditation Report, which lists the options that it holds in memory.
+"""
+
+import ast
+import configparser
+import os
+import re
+import signal
+import time
+from pathlib import Path
+
+from ansible.module_utils.basic import AnsibleModule
+
+SECTION = "filter_scheduler"  # the one that decides which filters and weighers run
+
+
+def reported_options(report: str) -> dict[tuple[str, str], str]:
+    """Each option of the report's configuration, a list's items joined with commas."""
+    options: dict[tuple[str, str], str] = {}
+    section = name = ""
+    for line in report.partition(" Configuration ")[2].splitlines()[1:]:
+        if match := re.fullmatch(r"(\S+): *", line):
+            section = match[1]
+        elif match := re.fullmatch(r"  (\S+) = ?(.*)", line):
+            name = match[1]
+            options[section, name] = match[2]
+        elif line.startswith("    "):
+            options[section, name] = f"{options[section, name]},{line.strip()}".lstrip(",")
+    return options
+
+
+def comparable(value: str) -> object:
+    try:
+        return ast.literal_eval(value.capitalize())
+    except (ValueError, SyntaxError):
+        return sorted(item.strip() for item in value.split(","))  # the report sorts lists
+
+
+def differences(settings: str, running: dict[tuple[str, str], str]) -> list[str]:
+    wanted = configparser.ConfigParser(strict=False, interpolation=None)
+    wanted.read_string(settings)
+    return [
+        f"{name} is {running.get((SECTION, name))}, not {value}"
+        for name, value in wanted[SECTION].items()
+        # A repeated key; a filter that is enabled and runs was available.
+        if name != "available_filters" and comparable(value) != comparable(running.get((SECTION, name), ""))
+    ]
+
+
+def is_serving(pid: int) -> bool:
+    """Nova forks workers once its filters and weighers have loaded. Until it is caught, SIGUSR2 kills."""
+    try:
+        caught = int(Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0], 16)
+        has_workers = any(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+    except OSError:  # it has just ended, or is between two starts
+        return False
+    return has_workers and bool(caught >> (signal.SIGUSR2 - 1) & 1)
+
+
+def ask_for_report(pid: int, folder: Path, deadline: float) -> str:
+    pattern = "nova-scheduler_gurumeditation_*"
+    for old in folder.glob(pattern):
+        old.unlink()
+    os.kill(pid, signal.SIGUSR2)
+    while time.monotonic() < deadline:
+        time.sleep(0.2)
+        for path in folder.glob(pattern):
+            if path.stat().st_size:
+                time.sleep(0.2)  # it is written in one call, but flushed in two
+                report = path.read_text()
+                path.unlink()
+                return report
+    return ""
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {
+            "unit": {"required": True},
+            "settings_file": {"type": "path", "required": True},
+            "report_dir": {"type": "path", "required": True},
+            "timeout": {"type": "int", "default": 120},
+        },
+        supports_check_mode=True,
+    )
+    unit, deadline = module.params["unit"], time.monotonic() + module.params["timeout"]
+
+    def output(*command: str) -> str:
+        return str(module.run_command(list(command), check_rc=True)[1])
+
+    report = ""
+    while not report:
+        pid = int(output("systemctl", "show", "--value", "--property=MainPID", unit))
+        if is_serving(pid):
+            report = ask_for_report(pid, Path(module.params["report_dir"]), time.monotonic() + 20)
+        elif output("systemctl", "show", "--value", "--property=ActiveState", unit).strip() == "inactive":
+            module.fail_json(msg=f"{unit} is stopped.")
+        if not report and time.monotonic() > deadline:
+            journal = output("journalctl", "--lines=20", "--output=cat", f"--unit={unit}")
+            module.fail_json(msg=f"{unit} does not answer. Its log ends:\n{journal}")
+        time.sleep(0.3)
+
+    settings = Path(module.params["settings_file"]).read_text()
+    policy = settings.partition("\n")[0].removeprefix("# policy: ")
+    if found := differences(settings, reported_options(report)):
+        module.fail_json(msg="\n- ".join([f"The running scheduler does not use {policy}:", *found]))
+    module.exit_json(changed=False, policy=policy, settings=re.sub(r"(?m)^(\w*password) *=.*", r"\1 = ***", settings))
+
+
+if __name__ == "__main__":
+    main()

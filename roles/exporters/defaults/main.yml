@@ -1,0 +1,2 @@
+---
+exporters_interface: data

@@ -1,0 +1,96 @@
+"""Serves a lab host's CPU and memory, against its caps, under node-exporter's names.
+
+node-exporter would report the whole machine. With its names kept, the queries are those of real hosts.
+Values are read at the scrape, since a file written once a second would add 7 % of noise to a 15 s rate.
+"""
+
+import os
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import NamedTuple
+
+PORT = 9101
+MACHINE_CORES = os.cpu_count() or 1
+MACHINE_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+class Reading(NamedTuple):
+    cpu_s: float
+    cores: float
+    memory_limit: int
+    memory_used: int  # without the page cache, which is given back on demand
+
+
+def table(path: Path) -> dict[str, int]:
+    return {key: int(value) for key, value in map(str.split, path.read_text().splitlines())}
+
+
+def read_v1(root: Path) -> Reading:
+    def number(name: str) -> int:
+        return int((root / name.partition(".")[0] / name).read_text())
+
+    quota, memory = number("cpu.cfs_quota_us"), table(root / "memory/memory.stat")
+    return Reading(
+        number("cpuacct.usage") / 1e9,
+        quota / number("cpu.cfs_period_us") if quota > 0 else MACHINE_CORES,
+        min(number("memory.limit_in_bytes"), MACHINE_BYTES),
+        number("memory.usage_in_bytes") - memory["total_active_file"] - memory["total_inactive_file"],
+    )
+
+
+def read_v2(root: Path) -> Reading:
+    quota, period = (root / "cpu.max").read_text().split()
+    limit, memory = (root / "memory.max").read_text().strip(), table(root / "memory.stat")
+    return Reading(
+        table(root / "cpu.stat")["usage_usec"] / 1e6,
+        MACHINE_CORES if quota == "max" else int(quota) / int(period),
+        MACHINE_BYTES if limit == "max" else int(limit),
+        int((root / "memory.current").read_text()) - memory["active_file"] - memory["inactive_file"],
+    )
+
+
+def read() -> Reading:
+    v1 = Path("/run/hostcg")  # where the host's entry point keeps the v1 controllers
+    return read_v1(v1) if v1.exists() else read_v2(Path("/sys/fs/cgroup"))
+
+
+class Counters:
+    """One CPU that stands for the host's whole quota."""
+
+    def __init__(self, reading: Reading, now: float) -> None:
+        self.cpu_s, self.time = reading.cpu_s, now
+        self.busy = self.idle = 0.0
+
+    def page(self, reading: Reading, now: float) -> str:
+        elapsed = now - self.time
+        busy = min((reading.cpu_s - self.cpu_s) / reading.cores, elapsed)
+        self.busy, self.idle = self.busy + busy, self.idle + elapsed - busy
+        self.cpu_s, self.time = reading.cpu_s, now
+        return (
+            "# TYPE node_cpu_seconds_total counter\n"
+            f'node_cpu_seconds_total{{cpu="0",mode="user"}} {self.busy}\n'
+            f'node_cpu_seconds_total{{cpu="0",mode="idle"}} {self.idle}\n'
+            f"node_memory_MemTotal_bytes {reading.memory_limit}\n"
+            f"node_memory_MemAvailable_bytes {max(reading.memory_limit - reading.memory_used, 0)}\n"
+        )
+
+
+def main() -> None:
+    counters = Counters(read(), time.monotonic())
+
+    class Metrics(BaseHTTPRequestHandler):
+        timeout = 5
+
+        def do_GET(self) -> None:
+            page = counters.page(read(), time.monotonic())
+            self.send_response_only(200)
+            self.send_header("Content-Type", "text/plain; version=0.0.4")
+            self.end_headers()
+            self.wfile.write(page.encode())
+
+    HTTPServer(("", PORT), Metrics).serve_forever()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+---
+- name: Find the disk that holds the guests
+  ansible.builtin.command: findmnt --noheadings --output SOURCE /var/lib/nova/instances
+  register: exporters_disk
+  changed_when: false
+  check_mode: false
+
+# In a container node-exporter's other collectors report the whole machine.
+- name: Limit node-exporter to this host's disk and interface
+  ansible.builtin.copy:
+    content: >
+      ARGS="--collector.disable-defaults --web.disable-exporter-metrics --collector.uname
+      --collector.netdev --collector.netdev.device-exclude= --collector.netdev.device-include=^{{ exporters_interface }}$
+      --collector.diskstats --collector.diskstats.device-exclude=
+      --collector.diskstats.device-include=^{{ exporters_disk.stdout | basename }}$"
+    dest: /etc/default/prometheus-node-exporter
+    mode: "0644"
+
+- name: Label the guests' metrics with what Nova knows of them
+  ansible.builtin.copy:
+    content: |
+      ARGS="--libvirt.export-nova-metadata --libvirt.uri=qemu+unix:///system?socket=/run/libvirt/libvirt-sock"
+    dest: /etc/default/prometheus-libvirt-exporter
+    mode: "0644"
+
+- name: Install the exporter of the host's cgroup
+  ansible.builtin.copy:
+    src: "{{ item | basename }}"
+    dest: "{{ item }}"
+    mode: "0644"
+  loop: [/usr/local/lib/cgroup_exporter.py, /etc/systemd/system/cgroup-exporter.service]
+
+- name: Start the exporters
+  fresh_units:
+    names: [cgroup-exporter, prometheus-node-exporter, prometheus-libvirt-exporter]
+    files:
+      - /usr/local/lib/cgroup_exporter.py
+      - /etc/default/prometheus-node-exporter
+      - /etc/default/prometheus-libvirt-exporter

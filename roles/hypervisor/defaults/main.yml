@@ -1,0 +1,2 @@
+---
+hypervisor_interface: data

@@ -1,0 +1,2 @@
+---
+lab_caps_memory_overhead_mb: 1536

@@ -1,0 +1,50 @@
+---
+- name: Make the lab's state folder
+  ansible.builtin.file:
+    path: "{{ lab_hosts_lab.state_dir }}/ssh"
+    state: directory
+    mode: "0700"
+
+- name: Make the key for the hosts
+  community.crypto.openssh_keypair:
+    path: "{{ lab_hosts_lab.state_dir }}/ssh/key"
+    type: ed25519
+    regenerate: full_idempotence
+
+- name: Write the ways into the lab
+  ansible.builtin.template:
+    src: "{{ item | basename }}.j2"
+    dest: "{{ lab_hosts_lab.state_dir }}/{{ item }}"
+    mode: "{{ '0700' if item in ['podman', 'python'] else '0600' }}"
+  loop: [ssh/config, containers.conf, storage.conf, podman, python]
+
+- name: Make the isolated network
+  lab_network:
+    fabric: "{{ lab_hosts_lab.fabric }}"
+    management: "{{ lab_hosts_management_subnet }}"
+    data: "{{ lab_hosts_guest_subnet }}"
+    hosts: "{{ lab_hosts_addresses }}"
+
+- name: Start the hosts
+  lab_container:
+    name: "{{ item.key }}"
+    address: "{{ item.value }}"
+    namespace: "{{ lab_hosts_lab.fabric }}.{{ item.key }}"
+    cgroup: "{{ lab_hosts_lab.cgroup }}"
+    state_dir: "{{ lab_hosts_lab.state_dir }}"
+    rootfs: "{{ lab_hosts_rootfs }}"
+    vcpus: "{{ lab_hosts_capacities[item.key].vcpus | default(omit) }}"
+    disk_gb: "{{ lab_hosts_capacities[item.key].disk_gb | default(omit) }}"
+  loop: "{{ lab_hosts_addresses | dict2items }}"
+  loop_control:
+    label: "{{ item.key }}"
+
+- name: Wait until the hosts answer ssh
+  ansible.builtin.command:
+    argv: [ssh, -F, "{{ lab_hosts_lab.state_dir }}/ssh/config", "{{ item }}", "true"]
+  loop: "{{ lab_hosts_addresses | list }}"
+  register: lab_hosts_login
+  until: lab_hosts_login is success
+  retries: 60
+  delay: 1
+  changed_when: false

@@ -1,0 +1,2 @@
+---
+lab_images_debian_mirror: ""

@@ -1,0 +1,15 @@
+---
+argument_specs:
+  main:
+    short_description: Refuse an inventory that cannot become a lab, before anything is changed
+    options:
+      lab_inventory_name: &name {type: str, required: true, description: The lab's name.}
+      lab_inventory_format: {type: int, required: true, description: The inventory's format version.}
+      lab_inventory_controllers: {type: list, elements: str, required: true, description: Names of the controllers.}
+      lab_inventory_computes: {type: dict, required: true, description: Each compute's capacity.}
+      lab_inventory_aggregates: {type: dict, required: true, description: Aggregates by name.}
+      lab_inventory_flavors: {type: dict, required: true, description: Flavors by name.}
+  name:
+    short_description: Refuse a lab name that is unfit for paths
+    options:
+      lab_inventory_name: *name

@@ -1,0 +1,8 @@
+---
+argument_specs:
+  main:
+    short_description: Run nova-compute with emulated guests, and Neutron's Open vSwitch agent
+    description: Takes the controller's address and the passwords from the variables of openstack_service.
+    options:
+      nova_compute_address: {type: str, required: true, description: This host's management address.}
+      nova_compute_ram_mb: {type: int, required: true, description: The memory that Nova may hand out.}

@@ -1,0 +1,55 @@
+---
+- name: Read the memory that libvirt will report, which is the machine's
+  ansible.builtin.command: awk '/^MemTotal:/ { print int($2 / 1024) }' /proc/meminfo
+  register: nova_compute_machine_mb
+  changed_when: false
+  check_mode: false
+
+- name: Check that the machine has the declared memory
+  ansible.builtin.assert:
+    that: nova_compute_ram_mb | int <= nova_compute_machine_mb.stdout | int
+    fail_msg: ram_mb is {{ nova_compute_ram_mb }}, but the machine has {{ nova_compute_machine_mb.stdout }} MiB.
+    quiet: true
+
+- name: Run Neutron's agent
+  ansible.builtin.include_role:
+    name: openstack_service
+  vars:
+    openstack_service_name: neutron
+    openstack_service_user: root
+    openstack_service_messaging: true
+    openstack_service_after: [openvswitch-switch.service]
+    openstack_service_daemons:
+      neutron-openvswitch-agent: neutron-openvswitch-agent --config-file /etc/neutron/neutron.conf
+    openstack_service_settings:
+      ovs: {datapath_type: netdev, bridge_mappings: "physnet1:br-data", ovsdb_connection: "{{ nova_compute_ovsdb }}"}
+      agent: {tunnel_types: "", root_helper: env}
+      securitygroup: {firewall_driver: noop, enable_security_group: false}
+      privsep: {helper_command: privsep-helper --config-file /etc/neutron/neutron.conf}
+
+- name: Run nova-compute
+  ansible.builtin.include_role:
+    name: openstack_service
+  vars:
+    openstack_service_name: nova
+    openstack_service_user: root
+    openstack_service_messaging: true
+    openstack_service_logins: [placement, neutron]
+    openstack_service_after: [libvirtd.service, openvswitch-switch.service]
+    openstack_service_daemons: {nova-compute: nova-compute}
+    openstack_service_settings:
+      DEFAULT:
+        my_ip: "{{ nova_compute_address }}"
+        state_path: /var/lib/nova
+        compute_driver: libvirt.LibvirtDriver
+        force_config_drive: true
+        flat_injected: true
+        force_raw_images: false
+        reserved_host_memory_mb: "{{ nova_compute_machine_mb.stdout | int - nova_compute_ram_mb | int }}"
+        ram_allocation_ratio: 1.0
+      libvirt: {virt_type: qemu, cpu_mode: none, tb_cache_size: 128}
+      vnc: {enabled: false}
+      os_vif_ovs: {ovsdb_connection: "{{ nova_compute_ovsdb }}"}
+      nova_sys_admin: "{{ nova_compute_privsep }}"
+      vif_plug_ovs_privileged: "{{ nova_compute_privsep }}"
+      privsep_osbrick: "{{ nova_compute_privsep }}"

@@ -1,0 +1,2 @@
+---
+prometheus_scrape_interval_s: 5

@@ -1,0 +1,3 @@
+---
+topology_aggregates: {}
+topology_flavors: {}

@@ -1,0 +1,11 @@
+---
+argument_specs:
+  main:
+    short_description: Make the declared aggregates and flavors, and the guests' network, image and key pair
+    description: Runs where the APIs can be reached, with OS_CLOUD set. It deletes nothing that is no longer declared.
+    options:
+      topology_aggregates: {type: dict, default: {}, description: "By name: hosts, and optionally metadata."}
+      topology_flavors: {type: dict, default: {}, description: "By name: vcpus, ram_mb, disk_gb, and optionally extra_specs."}
+      topology_subnet: {type: str, required: true, description: The guests' subnet; its first address is not handed out.}
+      topology_image_file: {type: path, required: true, description: The guests' qcow2 image.}
+      topology_public_key_file: {type: path, required: true, description: The key that guests admit.}

@@ -1,0 +1,83 @@
+"""`up`, `down`, `status` and `shell`."""
+
+import os
+import signal
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from weighbridge.cli.options import Inventory
+from weighbridge.cli.progress import Stages
+from weighbridge.errors import InputError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+
+
+def bring_up(lab: Lab) -> None:
+    lab.progress(f"Bringing up the lab {lab.name}; the full log is {lab.log}", "")
+    lab.up()
+    lab.progress("Ready: a VM booted and answered on every compute", "")
+
+
+def up(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+    """Build whatever the lab lacks, and prove that every compute boots a VM."""
+    with Stages() as stages:
+        bring_up(Lab(inventory, stages))
+
+
+def down(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+    """Remove the lab. Results, logs and cached images stay."""
+    with Stages() as stages:
+        lab = Lab(inventory, stages)
+        lab.down()
+    print(f"The lab {lab.name} is down.")
+
+
+def status(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+    """Show each compute's VMs and load, and anything that is not running. Exits with 1 if there is any."""
+    from weighbridge.campaign.results import RESOURCES
+    from weighbridge.campaign.telemetry import Telemetry
+    from weighbridge.testbed.status import inspect
+
+    lab = Lab(inventory)
+    if not lab.is_built:
+        state = "partly built: run `up` to finish it, or `down`" if lab.state_dir.exists() else "down"
+        print(f"The lab {lab.name} is {state}.")
+        raise typer.Exit(1)
+    cloud = lab.cloud()
+    lab.enter()
+    found, reading = inspect(lab, cloud), Telemetry(cloud).current()
+    problems = [*found.problems, *filter(None, [reading.gaps])]
+
+    numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
+    table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
+    for host, compute in cloud.computes.items():
+        loads = ("-" if share is None else f"{share:.0%}" for share in reading.load[host].values())
+        table.add_row(host, ", ".join(compute.aggregates), str(found.vms.get(host, "-")), *loads)
+    console = Console(markup=False, highlight=False)
+    console.print(
+        f"The lab {lab.name} is {'degraded' if problems else 'up'}: cgroup {cloud.versions['cgroup']}, "
+        f"emulated guests, policy {policy_of(lab.confirmed_settings()) or 'not set'}."
+    )
+    console.print(table)
+    for problem in problems:
+        console.print(problem, style="yellow", soft_wrap=True)
+    raise typer.Exit(1 if problems else 0)
+
+
+def shell(
+    command: Annotated[list[str] | None, typer.Argument(help="After --; by default, your shell.")] = None,
+    inventory: Inventory = DEFAULT_INVENTORY,
+) -> None:
+    """Run a command inside the lab's network, with its credentials, openstack and Ansible."""
+    lab = Lab(inventory)
+    environment = lab.shell_environment()  # first, since it may install, which needs the machine's network
+    lab.enter()
+    command = command or [os.environ.get("SHELL", "/bin/bash")]
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
+    try:
+        os.execvpe(command[0], command, environment | {"no_proxy": "*"})
+    except OSError as error:
+        raise InputError(f"cannot run {command[0]}: {error.strerror}") from error

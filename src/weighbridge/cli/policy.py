@@ -1,0 +1,34 @@
+"""`policy set` and `policy show`."""
+
+from typing import Annotated
+
+import typer
+
+from nova_loadaware import policies
+from weighbridge.cli.options import Inventory
+from weighbridge.cli.progress import Stages
+from weighbridge.errors import InputError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+
+app = typer.Typer(no_args_is_help=True, help="Switch or show the scheduler's policy.")
+
+
+@app.command("set")
+def switch(
+    name: Annotated[str, typer.Argument(help=f"{', '.join(policies.NAMES)}; add +filter for the load filter.")],
+    inventory: Inventory = DEFAULT_INVENTORY,
+) -> None:
+    """Switch the policy, and confirm that the running scheduler uses it."""
+    try:
+        policies.parse(name)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    with Stages() as stages:
+        settings = Lab(inventory, stages).set_policy(name)
+    print(f"The scheduler runs {policy_of(settings)}.")
+
+
+@app.command()
+def show(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+    """Ask the running scheduler for its policy, and print its settings."""
+    print(Lab(inventory).running_settings(), end="")

@@ -1,0 +1,1 @@
+"""Machines, cloud, topology and policy: the layers that the playbooks own."""

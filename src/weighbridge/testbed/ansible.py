@@ -1,0 +1,82 @@
+"""Runs Ansible as a subprocess: a line of progress on the terminal, everything in a log."""
+
+import json
+import re
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.paths import PROJECT
+from weighbridge.processes import tethered
+from weighbridge.testbed.toolchain import ansible_environment
+
+Progress = Callable[[str, str], None]  # the play, and the task in it
+
+_HEADING = re.compile(r"(PLAY|TASK) \[(?:\w+ : )?(.*)\] \*+")
+_FAILURE = re.compile(r"(?:fatal|failed): \[|\[ERROR\]")
+_FAILURE_LINES = 60
+
+
+def read_inventory(inventory: Path) -> tuple[dict[str, Any], list[str]]:
+    """The variables of the group `all`, as written, and the hosts."""
+    command = ["ansible-inventory", "--inventory", str(inventory), "--list", "--export"]
+    environment = ansible_environment() | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
+    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        raise InputError(f"{inventory} cannot be read as an inventory:\n{done.stderr.strip()}")
+    groups = json.loads(done.stdout)
+    hosts = {host for group in groups.values() for host in group.get("hosts", [])}
+    return groups["all"].get("vars", {}), sorted(hosts)
+
+
+def follow(lines: Iterable[str], progress: Progress) -> str:
+    """Report each play and task, and return what Ansible said of the last failure."""
+    play = task = ""
+    failure: list[str] = []
+    failing = False
+    for line in lines:
+        if heading := _HEADING.match(line):
+            play, task = (heading[2], "") if heading[1] == "PLAY" else (play, heading[2])
+            progress(play, task)
+        if _FAILURE.match(line) and not failing:
+            failure, failing = [f"{task or play or 'Ansible'}:"], True
+        elif heading or line.startswith(("PLAY RECAP", "NO MORE HOSTS")):
+            failing = False
+        if failing:
+            failure.append(line.rstrip())
+    return "\n".join(failure[:_FAILURE_LINES]).strip()
+
+
+def run_playbook(
+    name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, str], lock: int
+) -> None:
+    """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
+    playbook = PROJECT / "playbooks" / f"{name}.yml"
+    with (
+        log.open("a", buffering=1) as file,
+        subprocess.Popen(
+            tethered(["ansible-playbook", "-i", inventory, "-e", json.dumps(variables), playbook]),
+            env=ansible_environment() | {"ANSIBLE_NOCOLOR": "1", "PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[lock],
+            text=True,
+        ) as process,
+    ):
+
+        def logged(line: str) -> str:
+            file.write(f"{time.strftime('%F %T')} {line}")
+            return line
+
+        try:
+            failure = follow(map(logged, process.stdout or ()), progress)
+        except BaseException:
+            process.terminate()
+            raise
+    if process.returncode:
+        failure = failure or f"ansible-playbook ended with status {process.returncode}"
+        raise WeighbridgeError(f"{failure}\nThe full log is {log}")

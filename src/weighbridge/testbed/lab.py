@@ -1,0 +1,134 @@
+"""One lab on this machine: building it, reaching it, switching its policy, removing it."""
+
+import ctypes
+import fcntl
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.paths import PROJECT
+from weighbridge.testbed.ansible import Progress, read_inventory, run_playbook
+from weighbridge.testbed.toolchain import ansible_environment
+
+if TYPE_CHECKING:
+    from weighbridge.cloud import Cloud
+
+DEFAULT_INVENTORY = PROJECT / "inventories" / "local"
+_CLONE_NEWNET = 0x40000000
+
+
+def _quiet(play: str, task: str) -> None:
+    pass
+
+
+def policy_of(settings: str) -> str:
+    return settings.partition("\n")[0].removeprefix("# policy: ")
+
+
+class Lab:
+    """The paths here are those of playbooks/group_vars/all.yml."""
+
+    def __init__(self, inventory: Path = DEFAULT_INVENTORY, progress: Progress = _quiet) -> None:
+        if not inventory.exists():
+            raise InputError(f"the inventory {inventory} does not exist")
+        if os.geteuid() != 0:
+            command = shlex.join(["sudo", "./weighbridge", *sys.argv[1:]])
+            raise WeighbridgeError(f"a lab needs root, for its containers and its network. Run: {command}")
+        self.inventory = inventory.resolve()
+        self.progress = progress
+        variables, self.hosts = read_inventory(self.inventory)
+        self.name = str(variables.get("testbed_name", ""))
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", self.name):
+            raise InputError(
+                f"{inventory}: testbed_name, in group_vars/all, is {self.name!r}; it must be 1 to 24 "
+                "lower-case letters, digits or hyphens, and start with a letter"
+            )
+        self.state_dir = Path("/var/lib/weighbridge", self.name)
+        self.namespace = Path("/run/netns", f"wb.{self.name}")
+        self.ssh_config = self.state_dir / "ssh" / "config"
+        self.log = Path("/var/log/weighbridge", f"{self.name}.log")
+        self._lock: int | None = None
+
+    @contextmanager
+    def locked(self) -> Iterator[int]:
+        """One command at a time changes a lab or measures on it."""
+        if self._lock is not None:
+            yield self._lock
+            return
+        self.log.parent.mkdir(mode=0o750, parents=True, exist_ok=True)
+        with self.log.open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self.progress(f"Waiting for another command that is using the lab {self.name}", "")
+                fcntl.flock(file, fcntl.LOCK_EX)
+            self._lock = file.fileno()
+            try:
+                yield self._lock
+            finally:
+                self._lock = None
+
+    def _play(self, playbook: str, **variables: str) -> None:
+        with self.locked() as lock:
+            run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
+
+    def up(self) -> None:
+        self._play("site")
+
+    def down(self) -> None:
+        self._play("destroy")
+
+    @property
+    def is_built(self) -> bool:
+        return self.namespace.exists() and (self.state_dir / "cloud.json").exists()
+
+    def _require(self, present: bool) -> None:
+        if not present:
+            raise WeighbridgeError(f"the lab {self.name} is not up: run `weighbridge up`")
+
+    def cloud(self) -> "Cloud":
+        from weighbridge.cloud import Cloud  # openstacksdk is slow to import, and `up` does not need it
+
+        self._require(self.is_built)
+        return Cloud.model_validate_json((self.state_dir / "cloud.json").read_bytes())
+
+    def set_policy(self, policy: str) -> str:
+        self._require(self.is_built)
+        self._play("scheduler", scheduler_policy=policy)
+        return self.confirmed_settings()
+
+    def running_settings(self) -> str:
+        """Asks the running scheduler."""
+        self._require(self.is_built)
+        self._play("scheduler_show")
+        return self.confirmed_settings()
+
+    def confirmed_settings(self) -> str:
+        """What the scheduler ran when it was last asked; empty before that."""
+        path = self.state_dir / "scheduler.conf"
+        return path.read_text() if path.exists() else ""
+
+    def enter(self) -> None:
+        """Move this thread, and those that it starts, into the lab's network, from which no route leads out."""
+        self._require(self.namespace.exists())
+        libc = ctypes.CDLL(None, use_errno=True)  # os.setns needs Python 3.12
+        with self.namespace.open() as namespace:
+            if libc.setns(namespace.fileno(), _CLONE_NEWNET):
+                raise WeighbridgeError(f"cannot enter {self.namespace}: {os.strerror(ctypes.get_errno())}")
+        os.environ["no_proxy"] = "*"
+
+    def shell_environment(self) -> dict[str, str]:
+        # Credentials for another cloud would otherwise be mixed with these.
+        inherited = {key: value for key, value in ansible_environment().items() if not key.startswith("OS_")}
+        return inherited | {
+            "OS_CLIENT_CONFIG_FILE": str(self.state_dir / "clouds.yaml"),
+            "OS_CLOUD": self.name,
+            "ANSIBLE_INVENTORY": str(self.inventory),
+            "WEIGHBRIDGE_SSH_CONFIG": str(self.ssh_config),
+        }

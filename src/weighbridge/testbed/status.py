@@ -1,0 +1,47 @@
+"""What a lab is doing, host by host. Call from inside the lab's network."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from keystoneauth1.exceptions import ClientException
+from openstack.exceptions import SDKException
+
+from weighbridge.cloud import Cloud
+from weighbridge.testbed.lab import Lab
+
+# Units that should run and do not; one that systemd keeps restarting is never "failed".
+_IDLE_UNITS = """
+for unit in $(systemctl show --value --property=Wants multi-user.target); do
+    case $unit in *-api.service|nova-*|neutron-*|prometheus*|*-exporter.service|mariadb*|rabbitmq*|memcached*|openvswitch*)
+        systemctl --quiet is-active "$unit" || echo "${unit%.service}"
+    esac
+done
+"""
+
+
+@dataclass(frozen=True)
+class Status:
+    vms: dict[str, int]  # by compute; empty if Nova does not answer
+    problems: list[str]
+
+
+def _host_problem(lab: Lab, host: str) -> str | None:
+    ssh = ["ssh", "-F", str(lab.ssh_config), "-oConnectTimeout=10", "-oControlPath=none", host, _IDLE_UNITS]
+    done = subprocess.run(ssh, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        return f"{host} does not answer ssh"
+    return f"{host} is not running {', '.join(sorted(done.stdout.split()))}" if done.stdout else None
+
+
+def inspect(lab: Lab, cloud: Cloud) -> Status:
+    with ThreadPoolExecutor() as pool:
+        problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), lab.hosts)))
+    try:
+        nova = cloud.connect().compute
+        up = {service.host for service in nova.services(binary="nova-compute") if service.state == "up"}
+        placed = [server.compute_host for server in nova.servers(all_projects=True)]
+    except (SDKException, ClientException) as error:
+        return Status({}, [*problems, f"Nova does not answer: {error}"])
+    problems += [f"Nova sees {host} as down" for host in cloud.computes if host not in up]
+    return Status({host: placed.count(host) for host in cloud.computes}, problems)
