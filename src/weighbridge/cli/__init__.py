@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from weighbridge.cli import generate, importing, lab, policy, report, run
+from weighbridge.cli import generate, importing, lab, policy, replay, report, run
 from weighbridge.errors import WeighbridgeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -14,6 +14,7 @@ for command in (run.run, lab.up, lab.down, lab.status, lab.shell):
 app.add_typer(policy.app, name="policy")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)
+app.command()(replay.replay)
 app.command()(report.report)
 
 

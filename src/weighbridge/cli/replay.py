@@ -1,0 +1,80 @@
+"""`weighbridge replay`. Modules are imported inside the functions, so that the command line starts fast."""
+
+import math
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weighbridge.errors import InputError
+
+
+def _above_zero(value: float) -> float:
+    if not 0 < value < math.inf:
+        raise typer.BadParameter("must be above 0")
+    return value
+
+
+def _seconds(value: float) -> float:
+    if not 0 <= value < math.inf:
+        raise typer.BadParameter("must be 0 or more")
+    return value
+
+
+def replay(
+    scenarios: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SCENARIO]...", help="Folders, recipes or shipped names; by default, a built-in one."
+        ),
+    ] = None,
+    policies: Annotated[str, typer.Option(help="Separated by commas.")] = "nova-default,nova-ram,minmax",
+    no_hints: Annotated[bool, typer.Option("--no-hints", help="Hide hints and profiles.")] = False,
+    seed: Annotated[int, typer.Option(min=0, help="Breaks ties between hosts.")] = 0,
+    threshold: Annotated[
+        float, typer.Option(callback=_above_zero, help="A host is overloaded above this share of capacity.")
+    ] = 1.0,
+    build_s: Annotated[float, typer.Option(callback=_seconds, help="Seconds for which a VM builds.")] = 30.0,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Scenarios at a time; by default, one for each CPU.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The results folder; by default, a new one in results/.")
+    ] = None,
+) -> None:
+    """Compare policies on scenarios, through Nova's own filters and weighers, with no cloud."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from weighbridge.replay import runner
+    from weighbridge.scenario import DEFAULT
+
+    sources = scenarios or [str(DEFAULT)]
+    names = [name.strip() for name in policies.split(",")]
+    run = runner.plan(sources, names, seed=seed, hints=not no_hints, threshold=threshold, build_s=build_s)
+    folder = out or Path("results", datetime.now().strftime("replay-%Y%m%d-%H%M%S"))
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Replaying", total=len(sources))
+        errors = runner.execute(
+            run, sources, folder, jobs or os.cpu_count() or 1, lambda done: bar.update(task, completed=done)
+        )
+    if len(errors) < len(sources):
+        show(folder)
+    if errors:
+        raise InputError("\n".join(map(str, errors)))
+
+
+def show(folder: Path) -> None:
+    """Build the report of a replay's results folder, and print its tables."""
+    from rich.console import Console
+
+    from weighbridge.replay import results
+    from weighbridge.report.replay import build
+    from weighbridge.report.replay_terminal import tables
+
+    Console().print(tables(build(results.read(folder))))
+    print(f"Report: {folder / 'report.html'}")

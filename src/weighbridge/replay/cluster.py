@@ -1,0 +1,156 @@
+"""The hosts as Placement and nova-scheduler know them: allocations and builds, and nothing of demand."""
+
+import contextlib
+import heapq
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from nova import objects
+from nova.scheduler.host_manager import HostState
+
+from weighbridge.errors import InputError
+from weighbridge.replay.demand import NOWHERE
+from weighbridge.scenario import Scenario
+from weighbridge.scenario.model import DEFAULT_ZONE
+
+objects.register_all()
+
+_SIZES = ["vcpus", "ram_mb", "disk_gb"]
+_RATIOS = ["cpu_allocation_ratio", "ram_allocation_ratio", "disk_allocation_ratio"]
+_BUILT, _DELETED = 0, 1
+
+
+def identity(kind: str, number: int) -> str:
+    """A UUID that gives nothing away: a VM's name may well say what it runs."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{kind} {number}"))
+
+
+class Cluster:
+    def __init__(self, scenario: Scenario, nodes: Sequence[str]) -> None:
+        """`nodes` are the hypervisors' names, by which the plugin looks their telemetry up."""
+        hosts, requests = scenario.hosts, scenario.requests
+        self.now = 0.0
+        self.nodes = nodes
+        self.rows: dict[str, int] = {name: row for row, name in enumerate(hosts["host"])}
+        self.host_of = np.full(len(requests), NOWHERE)  # kept after the VM has left
+
+        self._size, self._wanted_zone = requests[_SIZES].to_numpy(), requests["zone"].tolist()
+        self._in_zone = {zone: (hosts["zone"] == zone).to_numpy() for zone in set(self._wanted_zone) - {""}}
+        self._total = hosts[_SIZES].to_numpy()
+        self._reserved = np.outer(hosts["reserved_ram_mb"], [0, 1, 0])
+        self._limit = (self._total - self._reserved) * hosts[_RATIOS].to_numpy(float)
+        self._used = np.zeros_like(self._total)
+        self._building = [0] * len(hosts)
+        self._events: list[tuple[float, int, int]] = []
+
+        self._records = [
+            _compute_node(row, nodes[row], host) for row, host in enumerate(hosts.to_dict("records"))
+        ]
+        self.states = [
+            HostState(name, node, identity("cell", 1)) for name, node in zip(self.rows, nodes, strict=True)
+        ]
+        service = {"disabled": False, "last_seen_up": datetime.now(UTC)}
+        for row, aggregates in enumerate(_aggregates(scenario)):
+            self.states[row].update(service=service, aggregates=aggregates)
+            self._report(row)
+
+    def advance(self, time: float) -> None:
+        """Finish the builds and departures up to and including this instant."""
+        self.now = time
+        while self._events and self._events[0][0] <= time:
+            _, event, vm = heapq.heappop(self._events)
+            row = self.host_of[vm]
+            if event == _BUILT:
+                self._building[row] -= 1
+            else:
+                self._used[row] -= self._size[vm]
+                del self.states[row].instances[identity("vm", vm)]
+            self._report(row)
+
+    def offered(self, vm: int) -> np.ndarray:
+        """Which hosts Placement would offer. Its max_unit is a host's total, whatever the ratio."""
+        size, zone = self._size[vm], self._wanted_zone[vm]
+        fits = ((self._used + size <= self._limit) & (size <= self._total)).all(axis=1)
+        return fits & self._in_zone[zone] if zone else fits
+
+    def place(self, vm: int, host: str, built_at: float, leaves_at: float) -> None:
+        row = self.host_of[vm] = self.rows[host]
+        self._used[row] += self._size[vm]
+        self._building[row] += 1
+        instance = objects.Instance(uuid=identity("vm", vm))
+        self.states[row].instances[instance.uuid] = instance
+        heapq.heappush(self._events, (min(built_at, leaves_at), _BUILT, vm))
+        heapq.heappush(self._events, (leaves_at, _DELETED, vm))
+        self._report(row)
+
+    def report_cpu(self, shares: Sequence[float | None], time: float) -> None:
+        """As nova-compute's CPU monitor does: a whole percentage, rounded down."""
+        at = datetime.fromtimestamp(time, UTC)
+        for state, share in zip(self.states, shares, strict=True):
+            state.metrics = objects.MonitorMetricList(objects=[])
+            if share is not None:
+                state.metrics.objects.append(
+                    objects.MonitorMetric(
+                        name="cpu.percent", value=int(share * 100), timestamp=at, source="replay"
+                    )
+                )
+
+    @contextlib.contextmanager
+    def showing(self, fields_by_host: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
+        """Let HostStates show other values inside the block."""
+        with contextlib.ExitStack() as stack:
+            for host, fields in fields_by_host.items():
+                state = self.states[self.rows[host]]
+                for field, value in fields.items():
+                    if not hasattr(state, field):
+                        raise InputError(f"{host}: Nova's HostState has no field {field!r}")
+                    stack.callback(setattr, state, field, getattr(state, field))
+                    setattr(state, field, value)
+            yield
+
+    def _report(self, row: int) -> None:
+        """Write the host's record as its resource tracker would, and let Nova read it."""
+        state, record = self.states[row], self._records[row]
+        record.vcpus_used, ram_mb, record.local_gb_used = (self._used[row] + self._reserved[row]).tolist()
+        record.free_ram_mb = record.memory_mb - ram_mb
+        record.free_disk_gb = record.local_gb - record.local_gb_used
+        record.stats = {"num_instances": str(len(state.instances)), "io_workload": str(self._building[row])}
+        metrics = state.metrics  # a claim leaves them as they were
+        state.update(compute=record)
+        state.metrics = metrics
+
+
+def _compute_node(row: int, node: str, host: Mapping[Any, Any]) -> Any:
+    return objects.ComputeNode(
+        uuid=identity("host", row),
+        vcpus=host["vcpus"],
+        memory_mb=host["ram_mb"],
+        local_gb=host["disk_gb"],
+        **{ratio: host[ratio] for ratio in _RATIOS},
+        hypervisor_hostname=node,
+        hypervisor_type="QEMU",
+        hypervisor_version=0,
+        supported_hv_specs=[],
+        **dict.fromkeys(["disk_available_least", "numa_topology", "pci_device_pools", "metrics"]),
+        **dict.fromkeys(["host_ip", "cpu_info", "updated_at"]),
+    )
+
+
+def _aggregates(scenario: Scenario) -> list[list[Any]]:
+    """Each host's aggregates. As in Nova, a zone other than the default is one too."""
+    hosts = scenario.hosts
+    named = {
+        name: objects.Aggregate(name=name, metadata=scenario.about.aggregates.get(name, {}))
+        for name in set().union(*hosts["aggregates"])
+    }
+    zones = {
+        zone: [objects.Aggregate(name=zone, metadata={"availability_zone": zone})]
+        for zone in set(hosts["zone"]) - {DEFAULT_ZONE}
+    }
+    return [
+        [named[name] for name in names] + zones.get(zone, [])
+        for names, zone in zip(hosts["aggregates"], hosts["zone"], strict=True)
+    ]

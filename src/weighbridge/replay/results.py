@@ -1,0 +1,139 @@
+"""A replay's results folder: replay.json, and for each scenario result.json and placements.csv."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from nova_loadaware.policies import Value
+from weighbridge.campaign.results import write_whole
+from weighbridge.errors import InputError
+from weighbridge.scenario.cells import to_cell
+from weighbridge.workloads.definition import Resource
+from weighbridge.workloads.files import explain
+
+MANIFEST = "replay.json"
+BUSY = 0.8
+OVERLOADED = "X"
+
+
+class Run(BaseModel):
+    format: Literal[1] = 1
+    scenarios: list[str]
+    policies: dict[str, dict[str, dict[str, Value]]] = Field(min_length=1)  # each one's Nova settings
+    seed: int
+    hints: bool
+    threshold: float
+    build_s: float
+    versions: dict[str, str]
+
+
+class ResourceFigures(BaseModel):
+    overloaded_host_time_pct: float
+    unserved_pct: float
+    imbalance_pct: float
+    hosts_above_80_mean: float
+    hosts_above_80_peak: float
+
+
+class Figures(BaseModel):
+    """Defined in docs/replay.md. Counts are floats, since a mean over scenarios has the same fields."""
+
+    overloaded_host_time_pct: float
+    refused: float
+    overloaded_hosts: float
+    vm_time_on_overloaded_host_pct: float
+    unserved_cpu_pct: float
+    cpu_imbalance_pct: float
+    decision_ms: float
+    resources: dict[Resource, ResourceFigures]
+
+
+class HeatMap(BaseModel):
+    """A character for each slice of time: its peak load in tenths of the threshold, or OVERLOADED."""
+
+    hosts: list[str]
+    rows: list[str]
+
+
+class Outcome(BaseModel):
+    figures: Figures
+    heat_map: HeatMap
+    warnings: list[str]
+    # For a small scenario, each VM's host; placements.csv has them for any.
+    placements: dict[str, str | None] | None
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    name: str
+    title: str
+    credit: str
+    notes: list[str]
+    warnings: list[str]
+    shape: str  # equal for scenarios whose hosts are the same in all but name and order
+    hosts: int
+    cpu_cores: float
+    vms: int
+    duration_s: float
+    sampling_interval_s: float
+    profiles: dict[str, str] | None  # by VM, wherever an Outcome has placements
+    outcomes: dict[str, Outcome]  # by policy
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+    run: Run
+    scenarios: list[Result]  # those that finished
+
+
+def placements_csv(vms: Sequence[str], hosts_by_policy: Mapping[str, Sequence[str | None]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["policy", "vm", "host"])
+    for policy, hosts in hosts_by_policy.items():
+        writer.writerows(
+            [policy, to_cell(vm), to_cell(host or "")] for vm, host in zip(vms, hosts, strict=True)
+        )
+    return text.getvalue().removesuffix("\n")
+
+
+def write(folder: Path, run: Run, result: Result, placements: str) -> None:
+    """Add a finished scenario. The folder is readable from the first one on."""
+    try:
+        (folder / result.name).mkdir(exist_ok=True)
+        write_whole(folder / result.name / "placements.csv", placements)
+        write_whole(folder / result.name / "result.json", result.model_dump_json(indent=1))
+        write_whole(folder / MANIFEST, run.model_dump_json(indent=2))
+    except OSError as error:
+        raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
+
+
+def read(folder: Path) -> Results:
+    run = _read(folder / MANIFEST, Run)
+    found = []
+    for path in (folder / name / "result.json" for name in run.scenarios):
+        if path.exists():
+            found.append(result := _read(path, Result))
+            if list(result.outcomes) != list(run.policies):
+                raise InputError(f"{path}: its policies are not those of {MANIFEST}")
+    if not found:
+        raise InputError(f"{folder}: no scenario has a result.json")
+    return Results(folder, run, found)
+
+
+_Record = TypeVar("_Record", Run, Result)
+
+
+def _read(path: Path, model: type[_Record]) -> _Record:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise InputError(explain(path, error)) from error

@@ -1,0 +1,74 @@
+"""Telemetry sources for the plugin's monitor: simulated hosts, and samples that were recorded."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nova_loadaware.options import Settings
+from nova_loadaware.samples import Batch, Sample, TelemetryError
+from weighbridge.errors import InputError
+from weighbridge.replay.cluster import Cluster
+from weighbridge.replay.demand import NOWHERE, Demand, capacities
+from weighbridge.scenario import Scenario
+
+
+def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mapping[str, Any]) -> Settings:
+    """[loadaware] as an operator of the scenario's hosts would set it, with `options` on top."""
+    interval = options.get("sample_interval", scenario.about.sampling_interval_s)
+    if interval < 1 or interval % 1:
+        raise InputError(f"{scenario.name}: sampling_interval_s is {interval:g}; replay needs whole seconds")
+    defaults = Settings()
+    fitted: dict[str, Any] = {
+        "sample_interval": int(interval),
+        "sample_delay": 0.0,
+        "max_sample_age": interval * defaults.max_sample_age / defaults.sample_interval,
+    }
+    for option in ("disk_mbyte_s", "disk_iops", "net_mbit_s"):
+        declared = zip(nodes, scenario.hosts[option].tolist(), strict=True)
+        fitted[option] = {node: value for node, value in declared if not math.isnan(value)}
+    try:
+        return Settings(**{**fitted, **options})
+    except (TypeError, ValueError) as error:
+        raise InputError(f"[loadaware] options: {error}") from error
+
+
+class SimulatedHosts:
+    """Each host's load at the instant of a step: its VMs' demand, but never more than it can serve."""
+
+    name = "The simulated telemetry"
+
+    def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster, interval: int) -> None:
+        self._demand, self._cluster, self._interval = demand, cluster, interval
+        self._capacity = capacities(scenario)
+
+    def fetch(self, after: float, until: float) -> Batch:
+        if until >= self._cluster.now:
+            raise TelemetryError(f"was asked at {self._cluster.now} s about the future, {until} s")
+        steps = range(int(after) + self._interval, int(until) + 1, self._interval)
+        return Batch([sample for step in steps for sample in self._samples(step)])
+
+    def _samples(self, time: int) -> list[Sample]:
+        demand, host_of = self._demand, self._cluster.host_of
+        running = np.flatnonzero((host_of != NOWHERE) & (demand.arrival <= time) & (time < demand.departure))
+        load = np.zeros_like(self._capacity)
+        np.add.at(load, host_of[running], demand.at(running, time))
+        load = np.minimum(load, self._capacity)
+        load[:, :2] /= self._capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
+        return [
+            Sample(node, time, cpu, ram, disk_mbyte_s=disk, disk_iops=iops, net_mbit_s=net)
+            for node, (cpu, ram, disk, net, iops) in zip(self._cluster.nodes, load.tolist(), strict=True)
+        ]
+
+
+class Recorded:
+    """Samples that were fetched earlier, served as their source would serve them."""
+
+    name = "The recorded telemetry"
+
+    def __init__(self, samples: Iterable[Sample]) -> None:
+        self._samples = sorted(samples, key=lambda sample: sample.time)
+
+    def fetch(self, after: float, until: float) -> Batch:
+        return Batch([sample for sample in self._samples if after < sample.time <= until])

@@ -1,0 +1,65 @@
+"""Writes a replay's report.html and summary.json, from its results folder alone."""
+
+import base64
+import io
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex, to_rgba_array
+from matplotlib.image import imsave
+
+from weighbridge.campaign.results import RESOURCES, write_whole
+from weighbridge.errors import InputError
+from weighbridge.replay.results import OVERLOADED, HeatMap, Results
+from weighbridge.report import page, replay_summary
+from weighbridge.report.replay_summary import Summary
+
+_BLUES = [to_hex(colormaps["Blues"](shade)) for shade in np.linspace(0.02, 0.75, 10)]
+_HEAT_COLOURS = dict(zip("0123456789", _BLUES, strict=True)) | {OVERLOADED: "#e8450a"}
+_PROFILE_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#7a5195", "#8c6d31")
+
+
+def build(results: Results) -> Summary:
+    summary = replay_summary.summarise(results)
+    profiles = sorted({name for each in results.scenarios for name in (each.profiles or {}).values() if name})
+    html = page.render(
+        "replay.html",
+        run=results.run,
+        scenarios=results.scenarios,
+        summary=summary,
+        credits=sorted({scenario.credit for scenario in results.scenarios} - {""}),
+        colours=page.policy_colours(results.run.policies),
+        profile_colours={
+            name: _PROFILE_COLOURS[i % len(_PROFILE_COLOURS)] for i, name in enumerate(profiles)
+        },
+        heat_colours=_HEAT_COLOURS,
+        resources=RESOURCES,
+        columns=replay_summary.COLUMNS,
+        caveat=replay_summary.CAVEAT,
+        number=replay_summary.number,
+        cells=replay_summary.cells,
+        change=replay_summary.change,
+        picture=_picture,
+        span=_span,
+    )
+    try:
+        write_whole(results.folder / "summary.json", summary.model_dump_json(indent=2))
+        write_whole(results.folder / "report.html", html)
+    except OSError as error:
+        raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
+    return summary
+
+
+def _picture(heat_map: HeatMap) -> str:
+    """A pixel for each cell: as a drawing, a map would weigh a hundred times as much."""
+    palette = np.zeros((256, 4))
+    palette[list(map(ord, _HEAT_COLOURS))] = to_rgba_array(list(_HEAT_COLOURS.values()))
+    file = io.BytesIO()
+    imsave(file, palette[[list(row.encode()) for row in heat_map.rows]], format="png")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _span(seconds: float) -> str:
+    units = (("days", 86400), ("h", 3600), ("min", 60))
+    unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("s", 1))
+    return f"{round(seconds / size, 1):g} {unit}"

@@ -1,0 +1,152 @@
+"""A replay's summary.json: each scenario's figures, and their means and differences by cluster shape."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from weighbridge.replay.results import Figures, Result, Results
+from weighbridge.report.intervals import Difference, paired
+
+
+class Column(NamedTuple):
+    heading: str
+    short: str
+    is_count: bool = False
+
+
+# Refusals come second wherever these are shown: refusing VMs is the cheapest way to avoid overload.
+COLUMNS = {
+    "overloaded_host_time_pct": Column("Host time overloaded, %", "Overload %"),
+    "refused": Column("VMs refused", "Refused", is_count=True),
+    "overloaded_hosts": Column("Hosts ever overloaded", "Hosts hit", is_count=True),
+    "vm_time_on_overloaded_host_pct": Column("VM time on overloaded hosts, %", "VM time %"),
+    "unserved_cpu_pct": Column("CPU demand unserved, %", "CPU unmet %"),
+    "cpu_imbalance_pct": Column("CPU imbalance, points", "CPU spread"),
+    "decision_ms": Column("Time for a decision, ms", "ms each"),
+}
+CAVEAT = (
+    "Intervals are 95 % Student's t intervals over the scenarios of one cluster shape, paired by scenario. "
+    "They take scenarios to be independent. Those drawn from one trace share their VMs, so an interval "
+    "covers arrival order, lifetimes and the like, and not other workloads, other clusters or what the "
+    "simulation leaves out. None is corrected for the number of comparisons."
+)
+
+
+class Group(BaseModel):
+    name: str
+    hosts: int
+    cpu_cores: float
+    scenarios: list[str]
+    means: dict[str, Figures]  # by policy
+    differences: dict[str, dict[str, Difference]]  # from the baseline, by policy and then figure
+
+
+class Summary(BaseModel):
+    format: Literal[1] = 1
+    measured_on: Literal["simulated"] = "simulated"
+    answer: str
+    baseline: str
+    threshold: float
+    seed: int
+    hints: bool
+    groups: list[Group]
+    scenarios: dict[str, dict[str, Figures]]  # by scenario and then policy
+    problems: list[str]
+
+
+def summarise(results: Results) -> Summary:
+    run = results.run
+    baseline = "nova-default" if "nova-default" in run.policies else next(iter(run.policies))
+    by_shape = defaultdict(list)
+    for scenario in results.scenarios:
+        by_shape[scenario.shape].append(scenario)
+    groups = [_group(members, baseline) for members in by_shape.values()]
+    figures = {
+        scenario.name: {policy: outcome.figures for policy, outcome in scenario.outcomes.items()}
+        for scenario in results.scenarios
+    }
+    problems = [
+        f"{name} did not finish, and is in no figure." for name in run.scenarios if name not in figures
+    ]
+    for scenario in results.scenarios:
+        problems += scenario.warnings
+        for policy, outcome in scenario.outcomes.items():
+            problems += [f"{scenario.name}, {policy}: {warning}" for warning in outcome.warnings]
+    return Summary(
+        answer=_answer(groups, baseline),
+        baseline=baseline,
+        **run.model_dump(include={"threshold", "seed", "hints"}),
+        groups=groups,
+        scenarios=figures,
+        problems=problems,
+    )
+
+
+def _group(members: Sequence[Result], baseline: str) -> Group:
+    figures = {
+        policy: [member.outcomes[policy].figures.model_dump() for member in members]
+        for policy in members[0].outcomes
+    }
+
+    def difference(policy: str, key: str) -> Difference:
+        return paired([each[key] for each in figures[policy]], [each[key] for each in figures[baseline]])
+
+    names = [member.name for member in members]
+    stems = {name.rpartition("-")[0] for name in names}
+    stem = stems.pop() if len(stems) == 1 else ""
+    return Group(
+        name=names[0] if len(names) == 1 else f"{stem}-*" if stem else f"{names[0]} and others",
+        hosts=members[0].hosts,
+        cpu_cores=members[0].cpu_cores,
+        scenarios=names,
+        means={policy: Figures(**_mean(each)) for policy, each in figures.items()},
+        differences={
+            policy: {key: difference(policy, key) for key in COLUMNS}
+            for policy in figures
+            if policy != baseline
+        },
+    )
+
+
+def _mean(values: Sequence[Any]) -> Any:
+    if isinstance(values[0], dict):
+        return {key: _mean([value[key] for value in values]) for key in values[0]}
+    return statistics.fmean(values)
+
+
+def _answer(groups: Sequence[Group], baseline: str) -> str:
+    def over_all(policy: str, key: str) -> float:
+        means = [getattr(group.means[policy], key) for group in groups]
+        return statistics.fmean(means, [len(group.scenarios) for group in groups])
+
+    parts = [
+        f"{number(over_all(policy, 'overloaded_host_time_pct'))} % under {policy} "
+        f"({number(over_all(policy, 'refused'), is_count=True)} refused)"
+        for policy in sorted(groups[0].means, key=lambda policy: policy != baseline)
+    ]
+    count = sum(len(group.scenarios) for group in groups)
+    return f"Host time overloaded{f', mean of {count} scenarios' if count > 1 else ''}: {', '.join(parts)}."
+
+
+def number(value: float, is_count: bool = False, sign: str = "") -> str:
+    """Two decimals, but a figure that is not nil never reads as nil."""
+    if is_count and value == round(value):
+        return f"{value:{sign},.0f}" if value else "0"
+    if 1e-4 < abs(value) < 0.005:
+        return f"{value:{sign}.1g}"
+    return f"{value:{sign},.2f}" if abs(value) >= 0.005 else "0.00"
+
+
+def cells(figures: Figures) -> list[str]:
+    return [number(getattr(figures, key), column.is_count) for key, column in COLUMNS.items()]
+
+
+def change(difference: Difference, is_count: bool = False) -> tuple[str, str]:
+    """The mean and its interval, if it has one."""
+    mean = number(difference.mean, is_count, "+")
+    if difference.low is None or difference.high is None:
+        return mean, ""
+    return mean, f"{number(difference.low, is_count, '+')} to {number(difference.high, is_count, '+')}"

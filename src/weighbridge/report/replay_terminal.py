@@ -1,0 +1,49 @@
+"""A replay's results for the terminal."""
+
+from collections.abc import Mapping
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from weighbridge.replay.results import Figures
+from weighbridge.report.replay_summary import CAVEAT, COLUMNS, Summary, cells, change
+
+_MOST_SHOWN_ALONE = 3
+
+
+def tables(summary: Summary) -> Group:
+    """To hand to a rich console's print(). Everything is Text, so brackets in a name are not markup."""
+    parts: list[RenderableType] = []
+    for group in summary.groups:
+        count = len(group.scenarios)
+        if count <= _MOST_SHOWN_ALONE:
+            parts += [
+                _table(f"{name}: {group.hosts:,} hosts", summary.scenarios[name]) for name in group.scenarios
+            ]
+        if count > 1:
+            parts.append(_table(f"{group.name}: {group.hosts:,} hosts, mean of {count}", group.means))
+            for policy, differences in group.differences.items():
+                overload = "{} points ({})".format(*change(differences["overloaded_host_time_pct"]))
+                refused = "{} ({})".format(*change(differences["refused"], is_count=True))
+                parts.append(Text(f"{policy} - {summary.baseline}: overload {overload}, refused {refused}"))
+            parts.append(Text())
+    if any(len(group.scenarios) > 1 and group.differences for group in summary.groups):
+        parts.append(Text(CAVEAT, "dim"))
+    return Group(*parts, Text(summary.answer, "bold"), *(Text(line, "yellow") for line in summary.problems))
+
+
+def _table(title: str, by_policy: Mapping[str, Figures]) -> Table:
+    headings = (column.short.replace(" ", "\n", 1) for column in COLUMNS.values())
+    table = Table(
+        Column("Policy", overflow="fold"),
+        *(Column(heading, justify="right", overflow="fold") for heading in headings),
+        title=Text(f"{title} (simulated)"),
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+    )
+    for policy, figures in by_policy.items():
+        table.add_row(*map(Text, [policy, *cells(figures)]))
+    return table
