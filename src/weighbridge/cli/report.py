@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from weighbridge.cli import replay
+
 
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]) -> None:
     """Rebuild report.html and summary.json from a results folder."""
@@ -12,9 +14,13 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results
     from rich.console import Console
 
     from weighbridge.campaign import results
+    from weighbridge.replay.results import MANIFEST
     from weighbridge.report import terminal
     from weighbridge.report.build import build
 
+    if (folder / MANIFEST).is_file():
+        replay.show(folder)
+        return
     found = results.read(folder)
     page = build(found)
     Console().print(terminal.table(found))
