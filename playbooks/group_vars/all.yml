@@ -8,7 +8,9 @@ lab:
   cgroup: weighbridge-{{ testbed_name }}
 
 controller_address: "{{ hostvars[groups.controllers | first].ansible_host }}"
-compute_capacities: "{{ dict(groups.computes | zip(groups.computes | map('extract', hostvars, 'capacity'))) }}"
+compute_names: "{{ groups.computes | default([]) }}"
+compute_capacities: >-
+  {{ dict(compute_names | zip(compute_names | map('extract', hostvars) | map(attribute='capacity', default={}))) }}
 passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
 
 openstack_service_controller: "{{ controller_address }}"

@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 
 def nova_strings(values: Mapping[str, object]) -> dict[str, str]:
     """Nova compares text, so YAML's true must be "true" in an aggregate and in a flavor alike."""
-    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in values.items()}
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in values.items()
+    }
 
 
 def capacity_option(capacities: Mapping[str, Mapping[str, float]], key: str) -> str:

@@ -21,9 +21,17 @@ class Probe:
     deadline: float
 
     def answers(self, address: str) -> bool:
-        options = ("BatchMode=yes", "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "ConnectTimeout=20")
+        options = (
+            "BatchMode=yes",
+            "StrictHostKeyChecking=no",
+            "UserKnownHostsFile=/dev/null",
+            "ConnectTimeout=20",
+        )
         ssh = ["ssh", "-F", "/dev/null", "-i", self.key_file, *(f"-o{option}" for option in options)]
-        return subprocess.run(["timeout", "60", *ssh, f"root@{address}", "true"], capture_output=True).returncode == 0
+        return (
+            subprocess.run(["timeout", "60", *ssh, f"root@{address}", "true"], capture_output=True).returncode
+            == 0
+        )
 
     def problem(self, host: str) -> str | None:
         compute = self.cloud.compute
@@ -40,7 +48,7 @@ class Probe:
             while not self.answers(address):
                 if time.monotonic() > self.deadline:
                     console = compute.get_server_console_output(server, length=5)["output"].strip()
-                    return f"{host}: the VM runs but does not answer ssh at {address}; its console ends: {console}"
+                    return f"{host}: the VM does not answer ssh at {address}; its console ends: {console}"
                 time.sleep(2)
         except SDKException as error:
             return f"{host}: {error}"

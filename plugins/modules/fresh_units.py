@@ -8,7 +8,9 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-PROPERTIES = "ActiveState,Job,UnitFileState,NeedDaemonReload,FragmentPath,DropInPaths,InactiveExitTimestampMonotonic"
+PROPERTIES = (
+    "ActiveState,Job,UnitFileState,NeedDaemonReload,FragmentPath,DropInPaths,InactiveExitTimestampMonotonic"
+)
 
 
 def action(unit: dict[str, str], files: list[str], boot_time: float) -> str | None:

@@ -18,10 +18,16 @@ def main() -> None:
     current = next((image for image in images if image.status == "active" and build in image.tags), None)
     outdated = [image for image in images if image is not current]
     for image in outdated:
-        glance.delete_image(image)
+        glance.delete_image(image.id)
     if not current:
-        with file.open("rb") as data:
-            glance.create_image(name, data=data, disk_format="qcow2", container_format="bare", tags=[build])
+        glance.create_image(
+            name,
+            filename=str(file),
+            disk_format="qcow2",
+            container_format="bare",
+            tags=[build],
+            allow_duplicates=True,
+        )
     module.exit_json(changed=bool(outdated) or not current)
 
 

@@ -34,7 +34,9 @@ class Host:
             partial.unlink(missing_ok=True)
             # Lazy initialisation would later show as disk load on an idle host.
             eager = "lazy_itable_init=0,lazy_journal_init=0"
-            self.run("mkfs.ext4", "-q", "-m0", "-Tlargefile", "-E", eager, partial, f"{self.params['disk_gb']}G")
+            self.run(
+                "mkfs.ext4", "-q", "-m0", "-Tlargefile", "-E", eager, partial, f"{self.params['disk_gb']}G"
+            )
             partial.rename(disk)
         device = self.run("losetup", "--find", "--show", "--nooverlap", "--direct-io=on", disk)
         self.run("mount", "-o", "noatime", device, mount_point)

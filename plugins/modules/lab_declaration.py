@@ -34,7 +34,9 @@ def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: s
             yield f"{what}: hosts must be a list, not {value!r}"
 
 
-def problems(format: int, controllers: list, computes: dict, aggregates: dict, flavors: dict) -> Iterator[str]:
+def problems(
+    format: int, controllers: list, computes: dict, aggregates: dict, flavors: dict
+) -> Iterator[str]:
     if format > FORMAT:
         yield f"weighbridge_format is {format}, and this release reads up to {FORMAT}: upgrade Weighbridge"
         return
@@ -53,7 +55,9 @@ def problems(format: int, controllers: list, computes: dict, aggregates: dict, f
     for name, aggregate in aggregates.items():
         wrong = list(key_problems(f"aggregate {name}", aggregate, ("hosts",), "metadata"))
         yield from wrong or (
-            f"aggregate {name}: {host} is not a compute" for host in aggregate["hosts"] if host not in computes
+            f"aggregate {name}: {host} is not a compute"
+            for host in aggregate["hosts"]
+            if host not in computes
         )
 
 

@@ -12,7 +12,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 CPU_PERIOD_US = 100_000
 # Above the load generators' weight, so that a host gets its quota on a busy machine too.
-CPU_SHARES_V1, CPU_WEIGHT_V2 = "8192", "800"
+CPU_SHARES_V1 = "8192"
+CPU_WEIGHT_V2 = "800"
 
 
 def cgroup_version(root: Path) -> int:

@@ -12,9 +12,13 @@ from openstack.exceptions import SDKException
 def absentees(cloud: Connection, hosts: list[str]) -> list[str]:
     present = {
         "nova-compute is not up, or not in a cell": {
-            (node.service_details or {})["host"] for node in cloud.compute.hypervisors(details=True) if node.state == "up"
+            (node.service_details or {})["host"]
+            for node in cloud.compute.hypervisors(details=True)
+            if node.state == "up"
         },
-        "Placement has no provider for it": {provider.name for provider in cloud.placement.resource_providers()},
+        "Placement has no provider for it": {
+            provider.name for provider in cloud.placement.resource_providers()
+        },
         "Neutron's agent is not alive": {agent.host for agent in cloud.network.agents() if agent.is_alive},
     }
     return [f"{host}: {lack}" for host in hosts for lack, names in present.items() if host not in names]

@@ -106,7 +106,9 @@ def main() -> None:
     policy = settings.partition("\n")[0].removeprefix("# policy: ")
     if found := differences(settings, reported_options(report)):
         module.fail_json(msg="\n- ".join([f"The running scheduler does not use {policy}:", *found]))
-    module.exit_json(changed=False, policy=policy, settings=re.sub(r"(?m)^(\w*password) *=.*", r"\1 = ***", settings))
+    module.exit_json(
+        changed=False, policy=policy, settings=re.sub(r"(?m)^(\w*password) *=.*", r"\1 = ***", settings)
+    )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ app = typer.Typer(no_args_is_help=True, help="Switch or show the scheduler's pol
 
 @app.command("set")
 def switch(
-    name: Annotated[str, typer.Argument(help=f"{', '.join(policies.NAMES)}; add +filter for the load filter.")],
+    name: Annotated[
+        str, typer.Argument(help=f"{', '.join(policies.NAMES)}; add +filter for the load filter.")
+    ],
     inventory: Inventory = DEFAULT_INVENTORY,
 ) -> None:
     """Switch the policy, and confirm that the running scheduler uses it."""

@@ -25,9 +25,13 @@ def _tree(folder: Path) -> set[Path]:
 
 
 def run(
-    campaign: Annotated[str, typer.Argument(help="One of the kit's campaigns, or a campaign file.")] = "quick",
+    campaign: Annotated[
+        str, typer.Argument(help="One of the kit's campaigns, or a campaign file.")
+    ] = "quick",
     inventory: Inventory = DEFAULT_INVENTORY,
-    out: Annotated[Path | None, typer.Option(help="The results folder.", show_default="results/NAME-TIME")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The results folder.", show_default="results/NAME-TIME")
+    ] = None,
     up: Annotated[bool, typer.Option(help="First build what is missing and prove the lab ready.")] = True,
 ) -> None:
     """Bring up whatever is missing, run a campaign and write its report. The lab stays up."""

@@ -20,16 +20,15 @@ _FAILURE = re.compile(r"(?:fatal|failed): \[|\[ERROR\]")
 _FAILURE_LINES = 60
 
 
-def read_inventory(inventory: Path) -> tuple[dict[str, Any], list[str]]:
-    """The variables of the group `all`, as written, and the hosts."""
+def read_inventory(inventory: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """The variables of the group `all`, as written, and each group's own hosts."""
     command = ["ansible-inventory", "--inventory", str(inventory), "--list", "--export"]
     environment = ansible_environment() | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise InputError(f"{inventory} cannot be read as an inventory:\n{done.stderr.strip()}")
     groups = json.loads(done.stdout)
-    hosts = {host for group in groups.values() for host in group.get("hosts", [])}
-    return groups["all"].get("vars", {}), sorted(hosts)
+    return groups["all"].get("vars", {}), {name: group.get("hosts", []) for name, group in groups.items()}
 
 
 def follow(lines: Iterable[str], progress: Progress) -> str:

@@ -42,7 +42,8 @@ class Lab:
             raise WeighbridgeError(f"a lab needs root, for its containers and its network. Run: {command}")
         self.inventory = inventory.resolve()
         self.progress = progress
-        variables, self.hosts = read_inventory(self.inventory)
+        variables, groups = read_inventory(self.inventory)
+        self.controllers = groups.get("controllers", [])
         self.name = str(variables.get("testbed_name", ""))
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", self.name):
             raise InputError(
@@ -115,7 +116,7 @@ class Lab:
         return path.read_text() if path.exists() else ""
 
     def enter(self) -> None:
-        """Move this thread, and those that it starts, into the lab's network, from which no route leads out."""
+        """Move this thread, and those that it starts, into the lab's network. No route leads out."""
         self._require(self.namespace.exists())
         libc = ctypes.CDLL(None, use_errno=True)  # os.setns needs Python 3.12
         with self.namespace.open() as namespace:

@@ -13,7 +13,8 @@ from weighbridge.testbed.lab import Lab
 # Units that should run and do not; one that systemd keeps restarting is never "failed".
 _IDLE_UNITS = """
 for unit in $(systemctl show --value --property=Wants multi-user.target); do
-    case $unit in *-api.service|nova-*|neutron-*|prometheus*|*-exporter.service|mariadb*|rabbitmq*|memcached*|openvswitch*)
+    case $unit in
+    *-api.*|nova-*|neutron-*|prometheus.*|*-exporter.*|mariadb.*|rabbitmq-*|memcached.*|openvswitch-*)
         systemctl --quiet is-active "$unit" || echo "${unit%.service}"
     esac
 done
@@ -35,8 +36,9 @@ def _host_problem(lab: Lab, host: str) -> str | None:
 
 
 def inspect(lab: Lab, cloud: Cloud) -> Status:
+    hosts = [*lab.controllers, *cloud.computes]
     with ThreadPoolExecutor() as pool:
-        problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), lab.hosts)))
+        problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), hosts)))
     try:
         nova = cloud.connect().compute
         up = {service.host for service in nova.services(binary="nova-compute") if service.state == "up"}

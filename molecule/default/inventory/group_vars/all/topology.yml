@@ -1,0 +1,1 @@
+../../../../../inventories/local/group_vars/all/topology.yml

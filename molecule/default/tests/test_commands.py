@@ -1,0 +1,51 @@
+import subprocess
+
+from weighbridge.paths import PROJECT
+
+
+def test_shell_has_the_credentials_and_the_network(weighbridge):
+    listing = weighbridge(
+        "shell", "--", "openstack", "hypervisor", "list", "-f", "value", "-c", "Hypervisor Hostname"
+    )
+    assert sorted(listing.stdout.split()) == ["compute1", "compute2", "compute3"]
+
+
+def test_shell_passes_on_the_exit_code(weighbridge):
+    assert weighbridge("shell", "--", "sh", "-c", "exit 7").returncode == 7
+
+
+def test_status_names_a_service_that_is_stopped(weighbridge, on):
+    assert weighbridge("status").returncode == 0
+    on("compute2").check_output("systemctl stop prometheus-libvirt-exporter")
+    try:
+        status = weighbridge("status")
+    finally:
+        on("compute2").check_output("systemctl start prometheus-libvirt-exporter")
+    assert status.returncode == 1
+    assert "compute2 is not running prometheus-libvirt-exporter" in status.stdout
+
+
+def test_policy_show_believes_the_running_scheduler_and_not_its_file(weighbridge, on):
+    assert weighbridge("policy set", "nova-subset3").stdout == "The scheduler runs nova-subset3.\n"
+    assert weighbridge("policy show").stdout.startswith("# policy: nova-subset3\n")
+
+    edit = "sed -i 's/^host_subset_size.*/host_subset_size = 2/' /etc/nova/nova-scheduler.conf.d/policy.conf"
+    on("controller").check_output(edit)
+    shown = weighbridge("policy show")
+    assert shown.returncode == 1
+    assert "host_subset_size is 3, not 2" in shown.stderr
+    assert weighbridge("policy set", "nova-default").returncode == 0
+
+
+def test_a_compute_that_cannot_make_ports_is_not_ready(lab, on, place):
+    ready = ["ansible-playbook", PROJECT / "playbooks" / "ready.yml"]
+    on("compute3").check_output("mount --bind /dev/null /dev/net/tun")
+    try:
+        done = subprocess.run(ready, env=lab.shell_environment(), input="", capture_output=True, text=True)
+    finally:
+        on("compute3").check_output("umount /dev/net/tun")
+    # A good build also clears the failure that BuildFailureWeigher would hold against the host.
+    assert place(host="compute3").fault is None
+    assert done.returncode != 0
+    assert "compute3: Nova's fault: " in done.stdout
+    assert "compute1:" not in done.stdout

@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import psutil
+import pytest
+
+COMPUTES = ["compute1", "compute2", "compute3"]
+HOSTS = ["controller", *COMPUTES]
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_systemd_has_no_failed_unit(on, name):
+    assert on(name).check_output("systemctl --failed --no-legend") == ""
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_no_route_leads_out(on, name):
+    assert on(name).check_output("ip route show default; ip -6 route show default") == ""
+
+
+@pytest.mark.parametrize("name", COMPUTES)
+def test_guests_are_emulated(on, name):
+    assert not on(name).file("/dev/kvm").exists
+
+
+@pytest.mark.parametrize("name", COMPUTES)
+def test_placement_offers_the_declared_size(cloud, name):
+    placement = cloud.connect().placement
+    provider = placement.find_resource_provider(name)
+    offered = {
+        inventory.resource_class: inventory.total - inventory.reserved
+        for inventory in placement.resource_provider_inventories(provider)
+    }
+    assert (offered["VCPU"], offered["MEMORY_MB"]) == (
+        cloud.computes[name].vcpus,
+        cloud.computes[name].ram_mb,
+    )
+
+
+def test_a_busy_process_gets_no_more_than_the_cpu_cap(on, cloud):
+    times = on("compute3").run("TIMEFORMAT='%R %U %S'; time timeout 4 sha256sum /dev/zero").stderr
+    elapsed, user, system = map(float, times.split())
+    assert 0 < (user + system) / elapsed <= 1.1 * cloud.computes["compute3"].cpu_cores
+
+
+def test_telemetry_shows_a_hosts_own_memory(on, telemetry, wait_until):
+    def ram():
+        return {host: load["ram"] for host, load in telemetry.current().load.items()}
+
+    before = ram()
+    on("compute3").check_output("head -c 700M /dev/zero > /run/ballast")
+    try:
+        wait_until(lambda: ram()["compute3"] > before["compute3"] + 0.15, "compute3's RAM load rose")
+        assert ram()["compute2"] == pytest.approx(before["compute2"], abs=0.05)
+    finally:
+        on("compute3").check_output("rm /run/ballast")
+
+
+def test_no_password_is_in_a_log_or_a_command_line(lab, on):
+    stored = json.loads((lab.state_dir / "passwords.json").read_text())
+    passwords = [*stored.pop("database").values(), *stored.values()]
+    texts = {name: on(name).check_output("journalctl --no-pager") for name in HOSTS}
+    texts["processes"] = str([process.info["cmdline"] for process in psutil.process_iter(["cmdline"])])
+    for path in [*lab.log.parent.glob(lab.log.name), Path(lab.state_dir, "cloud.json")]:
+        texts[path.name] = path.read_text()
+    assert len(set(passwords)) == 8
+    assert [name for name, text in texts.items() if any(password in text for password in passwords)] == []

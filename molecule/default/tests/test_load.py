@@ -1,0 +1,60 @@
+"""Real load in a guest on the host with the most free allocation, and where each policy puts the next VM."""
+
+import re
+import time
+
+import pytest
+
+from weighbridge.workloads.job import start_neighbour
+
+LOADED = "compute1"
+
+
+@pytest.fixture(scope="module")
+def guest(fleet):
+    guest = fleet.guest(fleet.launch("neighbour", "small", host=LOADED))
+    guest.wait_for_ssh()
+    return guest
+
+
+@pytest.fixture(scope="module", params=["cpu", "disk", "network"])
+def saturated(request, guest, telemetry, wait_until, tmp_path_factory):
+    """The resource that is saturated."""
+    with start_neighbour(request.param, guest, 400, tmp_path_factory.mktemp("load") / "job") as job:
+        resource = job.workload.stresses
+        wait_until(
+            lambda: (telemetry.current().load[LOADED][resource] or 0) > 0.92, f"{resource} was saturated"
+        )
+        time.sleep(3)  # the scheduler's next refresh
+        yield resource
+        job.check_running()
+
+
+def test_nova_default_picks_the_loaded_host(saturated, use_policy, place):
+    use_policy("nova-default")
+    assert place().host == LOADED
+
+
+def test_minmax_avoids_it(saturated, use_policy, place, scheduler_log):
+    use_policy("minmax")
+    vm = place()
+    assert vm.fault is None
+    assert vm.host != LOADED
+    log = scheduler_log(vm)
+    seen = {host: float(load) for host, load in re.findall(rf"(\w+)\[[^]]*{saturated}=([\d.]+)", log)}
+    assert "LoadFilter" not in log
+    assert seen[LOADED] > 0.85
+    assert seen[vm.host] < 0.5
+
+
+def test_the_cap_is_what_limits_the_load(saturated, telemetry):
+    # Reads and writes are capped apart, and counted together.
+    assert telemetry.current().load[LOADED][saturated] < (2.2 if saturated == "disk" else 1.1)
+
+
+def test_the_filter_refuses_it(saturated, use_policy, place, scheduler_log):
+    use_policy("minmax+filter")
+    vm = place()
+    assert vm.fault is None
+    assert vm.host != LOADED
+    assert re.search(rf"LoadFilter refused .*{LOADED} \(.*over {saturated}_limit", scheduler_log(vm))

@@ -1,0 +1,77 @@
+import ipaddress
+import json
+from pathlib import Path
+
+import ansible_collections
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+SIZE = {"vcpus": 2, "ram_mb": 512, "disk_gb": 4}
+CAPACITY = SIZE | {"cpu_cores": 0.5, "disk_iops": 100, "disk_mbyte_s": 10, "net_mbit_s": 10}
+GOOD = {
+    "format": 1,
+    "controllers": ["controller"],
+    "computes": {"c1": CAPACITY},
+    "aggregates": {"fast": {"hosts": ["c1"], "metadata": {"ssd": True}}},
+    "flavors": {"small": SIZE},
+}
+
+
+@pytest.fixture
+def problems(load):
+    return lambda change: list(load("plugins/modules/lab_declaration.py").problems(**GOOD | change))
+
+
+def test_a_good_declaration_has_no_problem(problems):
+    assert problems({}) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2, "controllers": []}, "weighbridge_format is 2"),
+        ({"controllers": []}, "controllers must hold one host, not 0"),
+        ({"controllers": ["c1"]}, "c1 is both controller and compute"),
+        ({"controllers": ["../x"]}, "host '../x'"),
+        ({"computes": {"c1": None}}, "c1's capacity must be a mapping"),
+        ({"computes": {"c1": CAPACITY | {"vcpus": 1.5}}}, "vcpus must be a whole number above 0, not 1.5"),
+        (
+            {"computes": {"c1": CAPACITY | {"cpu_cores": "0,5"}}},
+            "cpu_cores must be a number above 0, not '0,5'",
+        ),
+        ({"computes": {"c1": CAPACITY | {"disk_iops": 0}}}, "disk_iops must be a number above 0"),
+        ({"computes": {"c1": CAPACITY | {"iops": 5}}}, "c1's capacity: unknown key iops"),
+        ({"flavors": {"small": {"vcpus": 1, "ram_mb": 1}}}, "flavor small: disk_gb is missing"),
+        ({"flavors": {"small": SIZE | {"extra_specs": "ssd"}}}, "extra_specs must be a mapping"),
+        ({"aggregates": {"fast": {"hosts": ["c9"]}}}, "aggregate fast: c9 is not a compute"),
+        ({"aggregates": {"fast": {"hosts": "c1"}}}, "hosts must be a list"),
+    ],
+)
+def test_a_mistake_is_named(problems, change, message):
+    (problem,) = problems(change)
+    assert message in problem
+
+
+def test_addresses_outside_the_lab_or_used_twice_are_named(load):
+    hosts = {"a": "192.0.2.1", "b": "192.0.2.5", "c": "192.0.2.5", "d": "198.51.100.1", "e": "example"}
+    found = load("plugins/modules/lab_network.py").address_problems(
+        ipaddress.IPv4Network("192.0.2.0/24"), hosts
+    )
+    assert [problem[0] for problem in found] == ["a", "c", "d", "e"]
+
+
+def test_yaml_values_become_the_text_that_nova_compares(load):
+    strings = load("plugins/filter/nova_values.py").nova_strings({"ssd": True, "tier": 1, "name": "True"})
+    assert strings == {"ssd": "true", "tier": "1", "name": "True"}
+
+
+def test_the_pinned_collections_are_those_that_ansible_loads():
+    pinned = {
+        each["name"]: each["version"]
+        for each in yaml.safe_load((ROOT / "requirements.yml").read_text())["collections"]
+    }
+    assert yaml.safe_load((ROOT / "galaxy.yml").read_text())["dependencies"] == pinned
+    for name, version in pinned.items():
+        manifest = Path(ansible_collections.__path__[0], *name.split("."), "MANIFEST.json")
+        assert json.loads(manifest.read_text())["collection_info"]["version"] == version
