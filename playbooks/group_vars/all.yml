@@ -32,6 +32,13 @@ lab_loadaware_options:
   sample_interval: "5"
   rate_window: "15"
   max_sample_age: "30"
+  # A lab host's reads and writes are capped apart, so its load is the larger of the two and not their sum.
+  disk_iops_query: >-
+    max by (host) (rate(node_disk_reads_completed_total[<rate_window>])
+    > rate(node_disk_writes_completed_total[<rate_window>]) or rate(node_disk_writes_completed_total[<rate_window>]))
+  disk_mbyte_s_query: >-
+    max by (host) (rate(node_disk_read_bytes_total[<rate_window>])
+    > rate(node_disk_written_bytes_total[<rate_window>]) or rate(node_disk_written_bytes_total[<rate_window>])) / 1e6
   disk_iops: "{{ compute_capacities | capacity_option('disk_iops') }}"
   disk_mbyte_s: "{{ compute_capacities | capacity_option('disk_mbyte_s') }}"
   net_mbit_s: "{{ compute_capacities | capacity_option('net_mbit_s') }}"

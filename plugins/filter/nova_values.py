@@ -17,11 +17,17 @@ def capacity_option(capacities: Mapping[str, Mapping[str, float]], key: str) -> 
 
 
 def guest_pool(subnet: str) -> dict[str, str]:
-    """Every address but the first, which is the load generator's."""
+    """Every address but the first, which is the load generator's, and the spare one."""
     network = ipaddress.IPv4Network(subnet)
-    return {"start": str(network[2]), "end": str(network[-2])}
+    return {"start": str(network[2]), "end": str(network[-3])}
+
+
+def spare_address(subnet: str) -> str:
+    """The last address, with its prefix, which no guest is given."""
+    network = ipaddress.IPv4Network(subnet)
+    return f"{network[-2]}/{network.prefixlen}"
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable]:
-        return {"nova_strings": nova_strings, "capacity_option": capacity_option, "guest_pool": guest_pool}
+        return {each.__name__: each for each in (nova_strings, capacity_option, guest_pool, spare_address)}

@@ -1,4 +1,7 @@
+import json
 import subprocess
+
+import pytest
 
 from weighbridge.paths import PROJECT
 
@@ -49,3 +52,18 @@ def test_a_compute_that_cannot_make_ports_is_not_ready(lab, on, place):
     assert done.returncode != 0
     assert "compute3: Nova's fault: " in done.stdout
     assert "compute1:" not in done.stdout
+
+
+def test_calibrate_finds_each_hosts_caps(weighbridge, cloud):
+    done = weighbridge("calibrate", "--json")
+    assert done.returncode == 0, done.stderr
+    for host, compute in cloud.computes.items():
+        declared = compute.model_dump(include={"disk_iops", "disk_mbyte_s", "net_mbit_s"})
+        assert json.loads(done.stdout)[host] == pytest.approx(declared, rel=0.25)
+
+
+def test_calibrate_refuses_a_host_in_use(weighbridge, place):
+    place(host="compute1")
+    done = weighbridge("calibrate")
+    assert done.returncode == 1
+    assert "compute1 runs 1 VMs" in done.stderr

@@ -48,8 +48,7 @@ def test_minmax_avoids_it(saturated, use_policy, place, scheduler_log):
 
 
 def test_the_cap_is_what_limits_the_load(saturated, telemetry):
-    # Reads and writes are capped apart, and counted together.
-    assert telemetry.current().load[LOADED][saturated] < (2.2 if saturated == "disk" else 1.1)
+    assert telemetry.current().load[LOADED][saturated] < 1.1
 
 
 def test_the_filter_refuses_it(saturated, use_policy, place, scheduler_log):

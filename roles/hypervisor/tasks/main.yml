@@ -6,6 +6,8 @@
   loop:
     # QEMU stays in the host's cgroup, under its caps.
     - {file: qemu.conf, line: "cgroup_controllers = []"}
+    # sudo sets a hard limit of 0, which a lab host may not raise.
+    - {file: qemu.conf, line: max_core = 0}
     # Lab hosts share one machine's firmware UUID.
     - {file: libvirtd.conf, line: host_uuid_source = "machine-id"}
 

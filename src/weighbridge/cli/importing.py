@@ -1,28 +1,20 @@
 """`weighbridge import`. Modules are imported inside the commands, so that the command line starts fast."""
 
 import math
-import re
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from weighbridge.errors import InputError
+from weighbridge.cli.options import seconds
+from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, reach
 
 if TYPE_CHECKING:
     from weighbridge.importers.formats import TraceFormat
     from weighbridge.scenario import Scenario
 
 app = typer.Typer(no_args_is_help=True, help="Make a scenario from a public trace or a live cloud.")
-
-_UNITS_S = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-
-
-class Exporter(StrEnum):
-    KOLLA = "kolla"
-    DEBIAN = "debian"
 
 
 def _share(value: float) -> float:
@@ -35,12 +27,6 @@ def _capacity(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("must be above 0")
     return value
-
-
-def _seconds(option: str, text: str) -> int:
-    if not (match := re.fullmatch(r"([0-9]+)([smhdw])", text)):
-        raise InputError(f"{option} is {text!r}; give a whole number and a unit, such as 30s, 5m, 12h or 7d")
-    return int(match[1]) * _UNITS_S[match[2]]
 
 
 Out = Annotated[Path, typer.Option(help="The scenario folder to make; it must be new or empty.")]
@@ -143,13 +129,10 @@ def planetlab(
 @app.command()
 def cloud(
     out: Out,
-    prometheus: Annotated[
-        str, typer.Option(help="Its address. A login comes from PROMETHEUS_USERNAME and PROMETHEUS_PASSWORD.")
-    ],
-    cloud: Annotated[
-        str | None, typer.Option(envvar="OS_CLOUD", help="An administrator's entry in clouds.yaml.")
-    ] = None,
-    exporter: Annotated[Exporter, typer.Option(help="Whose libvirt exporter is scraped.")] = Exporter.KOLLA,
+    inventory: AnyInventory = None,
+    cloud: CloudName = None,
+    prometheus: PrometheusUrl = None,
+    exporter: Exporter = None,
     since: Annotated[str, typer.Option(help="How far back to read, such as 12h or 30d.")] = "1d",
     step: Annotated[str, typer.Option(help="The time between samples.")] = "5m",
     disk_mbyte_s: Annotated[
@@ -162,21 +145,16 @@ def cloud(
     seed: Seed = 0,
 ) -> None:
     """Import a live cloud's hosts, VMs and recorded load, changing nothing there."""
-    import openstack
-    from keystoneauth1.exceptions import ClientException
-
     from weighbridge.importers.cloud import import_cloud
 
-    since_s, step_s = _seconds("--since", since), _seconds("--step", step)
-    try:
-        connection = openstack.connect(cloud=cloud, api_timeout=180)
-    except (openstack.exceptions.SDKException, ClientException) as error:
-        raise InputError(f"no cloud to read; give --cloud, or set OS_CLOUD: {error}") from error
+    since_s, step_s = seconds("--since", since), seconds("--step", step)
+    target = reach(inventory, cloud, prometheus, exporter)
     save_scenario(
         lambda: import_cloud(
-            connection,
-            prometheus,
-            exporter=exporter.value,
+            target.connection,
+            target.prometheus_url,
+            target.computes,
+            exporter=target.exporter,
             since_s=since_s,
             step_s=step_s,
             disk_mbyte_s=disk_mbyte_s,

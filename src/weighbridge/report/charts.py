@@ -12,6 +12,7 @@ from weighbridge.report import page, summary
 
 RESOURCE_COLOURS = {"cpu": "#d55e00", "ram": "#a8b0bb", "disk": "#7a5195", "net": "#009e73"}
 _HOSTS_IN_A_ROW = 3
+_LABEL_WIDTH = 0.04  # of a panel; VMs that arrive closer together share a label
 
 
 def performance(results: Results, vm: str) -> Markup | None:
@@ -62,10 +63,10 @@ def host_load(results: Results, trial: Trial) -> Markup | None:
                     linewidth=1.6,
                     label=name,
                 )
-            _mark_events(axes, trial, host)
             axes.set_title(host, loc="left")
             axes.set(ylim=(0, 1.08 * max(1, *loads)), xlabel="seconds into the trial")
             axes.set_xlim(0, max(1, max(sample.time for sample in samples) - trial.started_at))
+            _mark_events(axes, trial, host)
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             axes.grid(axis="y")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=5)
@@ -76,19 +77,26 @@ def _mark_events(axes: Axes, trial: Trial, host: str) -> None:
     if trial.measured_from and trial.measured_until:
         window = trial.measured_from - trial.started_at, trial.measured_until - trial.started_at
         axes.axvspan(*window, color="#fdf0c8", linewidth=0, zorder=0, label="measured window")
+    labels: list[tuple[float, list[str]]] = []
+    label_width_s = _LABEL_WIDTH * axes.get_xlim()[1]
     for placement in trial.placements:
         if placement.host == host:
             arrival = placement.requested_at - trial.started_at
             axes.axvline(arrival, color=page.MUTED, linewidth=0.7, linestyle=":")
-            axes.annotate(
-                placement.name,
-                (arrival, 1),
-                xycoords=("data", "axes fraction"),
-                xytext=(2, 0),
-                textcoords="offset points",
-                rotation=90,
-                verticalalignment="top",
-                fontsize=7.5,
-                color=page.MUTED,
-                in_layout=False,
-            )
+            if not labels or arrival - labels[-1][0] > label_width_s:
+                labels.append((arrival, []))
+            labels[-1][1].append(placement.name)
+    for arrival, names in labels:
+        axes.annotate(
+            ", ".join(names),
+            (arrival, 1),
+            xycoords=("data", "axes fraction"),
+            xytext=(2, 0),
+            textcoords="offset points",
+            rotation=90,
+            verticalalignment="top",
+            fontsize=7.5,
+            color=page.MUTED,
+            clip_on=True,
+            in_layout=False,
+        )

@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import json
 import os
 import re
 import shlex
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.paths import PROJECT
 from weighbridge.testbed.ansible import Progress, read_inventory, run_playbook
+from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
 
 if TYPE_CHECKING:
@@ -114,6 +116,12 @@ class Lab:
         """What the scheduler ran when it was last asked; empty before that."""
         path = self.state_dir / "scheduler.conf"
         return path.read_text() if path.exists() else ""
+
+    def calibrate(self) -> dict[str, dict[str, Directions]]:
+        computes = self.cloud().computes
+        self._play("calibrate")
+        folder = self.state_dir / "calibration"
+        return {host: capacities(json.loads((folder / f"{host}.json").read_bytes())) for host in computes}
 
     def enter(self) -> None:
         """Move this thread, and those that it starts, into the lab's network. No route leads out."""

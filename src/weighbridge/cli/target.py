@@ -1,0 +1,68 @@
+"""The cloud that a reading command is pointed at: a lab by its inventory, or any by clouds.yaml."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from weighbridge.errors import InputError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
+
+if TYPE_CHECKING:
+    from openstack.connection import Connection
+
+    from weighbridge.cloud import Compute
+
+ExporterName = Literal["kolla", "debian"]
+
+AnyInventory = Annotated[
+    Path | None,
+    typer.Option("--inventory", "-i", help="A lab's inventory.", show_default="inventories/local"),
+]
+CloudName = Annotated[
+    str | None,
+    typer.Option(help="Instead of a lab: an administrator's entry in clouds.yaml.", show_default="OS_CLOUD"),
+]
+PrometheusUrl = Annotated[
+    str | None,
+    typer.Option(help="That cloud's. A login comes from PROMETHEUS_USERNAME and PROMETHEUS_PASSWORD."),
+]
+Exporter = Annotated[
+    ExporterName | None,
+    typer.Option(help="Whose libvirt exporter is scraped.", show_default="kolla; on a lab, debian"),
+]
+
+
+@dataclass(frozen=True)
+class Target:
+    connection: "Connection"
+    prometheus_url: str
+    exporter: ExporterName
+    computes: "dict[str, Compute]" = field(default_factory=dict)  # as an inventory declares them
+
+
+def connect(cloud: str | None) -> "Connection":
+    import openstack
+    from keystoneauth1.exceptions import ClientException
+
+    try:
+        return openstack.connect(cloud=cloud, api_timeout=180)
+    except (openstack.exceptions.SDKException, ClientException) as error:
+        raise InputError(f"no cloud to read; give --cloud, or set OS_CLOUD: {error}") from error
+
+
+def reach(
+    inventory: Path | None, cloud: str | None, prometheus: str | None, exporter: ExporterName | None
+) -> Target:
+    """Enters the lab's network, if it is a lab."""
+    if inventory and (cloud or prometheus):
+        raise InputError("give either --inventory, or --cloud and --prometheus")
+    if prometheus:
+        return Target(connect(cloud), prometheus, exporter or "kolla")
+    if cloud:
+        raise InputError(f"--cloud {cloud} needs --prometheus, the address of its Prometheus")
+    lab = Lab(inventory or DEFAULT_INVENTORY)
+    built = lab.cloud()
+    lab.enter()
+    return Target(built.connect(), built.prometheus_url, exporter or "debian", built.computes)

@@ -1,0 +1,41 @@
+from weighbridge.testbed.ansible import follow
+
+OUTPUT = """\
+PLAY [Computes] ****
+TASK [hypervisor : Wait for libvirt] ****
+fatal: [compute1]: FAILED! => retried and forgiven
+...ignoring
+TASK [hypervisor : Bridge the guests' network] ****
+ok: [compute1]
+fatal: [compute2]: FAILED! =>
+    msg: no such device
+fatal: [compute3]: FAILED! =>
+    msg: no such bridge
+NO MORE HOSTS LEFT ****
+PLAY RECAP ****
+compute1 : ok=2
+""".splitlines(keepends=True)
+
+
+def test_each_play_and_task_is_reported():
+    steps = []
+    follow(OUTPUT, lambda *step: steps.append(step))
+    assert steps == [
+        ("Computes", ""),
+        ("Computes", "Wait for libvirt"),
+        ("Computes", "Bridge the guests' network"),
+    ]
+
+
+def test_the_last_failure_is_returned_for_every_host_with_its_task():
+    assert follow(OUTPUT, lambda *step: None).splitlines() == [
+        "Bridge the guests' network:",
+        "fatal: [compute2]: FAILED! =>",
+        "    msg: no such device",
+        "fatal: [compute3]: FAILED! =>",
+        "    msg: no such bridge",
+    ]
+
+
+def test_a_clean_run_has_no_failure():
+    assert follow(OUTPUT[:2], lambda *step: None) == ""

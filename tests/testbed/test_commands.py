@@ -1,0 +1,44 @@
+import os
+import sys
+
+import pytest
+
+from weighbridge import cli
+
+
+@pytest.fixture
+def fails(monkeypatch, capsys):
+    """Runs the command line as an ordinary user, and returns its exit code and its complaint."""
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(cli.signal, "signal", lambda *handler: None)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["weighbridge", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        return ended.value.code, capsys.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize("line", ["run", "up", "down", "status", "shell", "policy set minmax", "calibrate"])
+def test_without_root_the_command_to_run_is_given(fails, line):
+    code, complaint = fails(line)
+    assert code == 1
+    assert complaint.endswith(f"Run: sudo ./weighbridge {line}\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("up -i nowhere", "the inventory nowhere does not exist"),
+        ("policy set fastest", "unknown policy 'fastest': choose from nova-default"),
+        ("run slow", "slow: no such file; the kit's campaigns: quick"),
+        ("import cloud --out x --cloud prod", "--cloud prod needs --prometheus"),
+        ("import cloud --out x -i . --cloud prod", "give either --inventory, or --cloud and --prometheus"),
+    ],
+)
+def test_a_wrong_argument_is_named_before_root_is_asked_for(fails, line, cause):
+    code, complaint = fails(line)
+    assert code == 2
+    assert cause in complaint
