@@ -16,6 +16,9 @@ def absentees(cloud: Connection, hosts: list[str]) -> list[str]:
             for node in cloud.compute.hypervisors(details=True)
             if node.state == "up"
         },
+        "its compute service is disabled": {
+            service.host for service in cloud.compute.services() if service.status == "enabled"
+        },
         "Placement has no provider for it": {
             provider.name for provider in cloud.placement.resource_providers()
         },

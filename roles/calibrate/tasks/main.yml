@@ -12,16 +12,26 @@
       measurement and suffer from it. Calibrate idle hosts only.
     quiet: true
 
-- name: Measure the disk of {{ inventory_hostname }}
-  ansible.builtin.command: >-
-    fio --output-format=json --filename={{ calibrate_folder | quote }}/calibrate.fio --size=128M
-    --direct=1 --ioengine=libaio --time_based --runtime={{ calibrate_seconds }} --ramp_time=1 --stonewall
-    --name=iops_read --rw=randread --bs=4k --iodepth=32
-    --name=iops_write --rw=randwrite --bs=4k --iodepth=32
-    --name=bytes_read --rw=read --bs=1M --iodepth=4
-    --name=bytes_write --rw=write --bs=1M --iodepth=4 --unlink=1
-  register: calibrate_disk
-  changed_when: false
+- name: Measure the disk
+  block:
+    # Threads and not libaio, whose system calls a container may be denied.
+    - name: Run fio on {{ inventory_hostname }}
+      ansible.builtin.command: >-
+        fio --output-format=json --filename={{ calibrate_folder | quote }}/calibrate.fio --size=128M
+        --direct=1 --ioengine=psync --thread --group_reporting --stonewall
+        --time_based --runtime={{ calibrate_seconds }} --ramp_time=1
+        --name=iops_read --rw=randread --bs=4k --numjobs=32
+        --name=iops_write --rw=randwrite --bs=4k --numjobs=32
+        --name=bytes_read --rw=randread --bs=1M --numjobs=4
+        --name=bytes_write --rw=randwrite --bs=1M --numjobs=4
+      register: calibrate_disk
+      changed_when: false
+  always:
+    - name: Remove fio's file
+      ansible.builtin.file:
+        path: "{{ calibrate_folder }}/calibrate.fio"
+        state: absent
+      changed_when: false
 
 - name: Measure the network
   block:

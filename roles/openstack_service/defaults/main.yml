@@ -8,4 +8,5 @@ openstack_service_shipped_files: []
 openstack_service_schema: []
 openstack_service_daemons: {}
 openstack_service_after: []
+openstack_service_watched_files: []
 openstack_service_conf_name: "{{ openstack_service_name }}.conf"

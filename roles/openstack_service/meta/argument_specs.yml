@@ -23,3 +23,5 @@ argument_specs:
           port: {type: int, required: true, description: The port.}
       openstack_service_daemons: {type: dict, default: {}, description: The command of each further unit.}
       openstack_service_after: {type: list, elements: str, default: [], description: Units that start first.}
+      openstack_service_watched_files:
+        {type: list, elements: path, default: [], description: Other files whose change restarts its units.}

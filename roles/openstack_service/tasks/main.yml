@@ -54,5 +54,5 @@
 - name: Start {{ openstack_service_name }}
   fresh_units:
     names: "{{ openstack_service_units | list }}"
-    files: ["{{ openstack_service_conf }}"]
+    files: "{{ [openstack_service_conf] + openstack_service_watched_files }}"
     wait: false
