@@ -1,6 +1,6 @@
 format: 1
 description: A database and a web server arrive after three noisy neighbours.
-policies: [nova-default, minmax]  # the first is the baseline
+policies: [nova-default, minmax, headroom]  # the first is the baseline
 repetitions: 1
 seed: 1
 warmup_s: 20

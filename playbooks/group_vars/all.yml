@@ -24,7 +24,7 @@ api_environment:
   OS_CLOUD: "{{ testbed_name }}"
   no_proxy: "*"
 
-# The windows are a tenth of the plugin's defaults or less, as the lab scrapes every 5 s, not every 60.
+# The windows are far shorter than the plugin's defaults: the lab scrapes every 5 s, and a trial lasts minutes.
 lab_loadaware_options:
   prometheus_url: http://{{ controller_address }}:9090
   host_label: host
@@ -32,6 +32,9 @@ lab_loadaware_options:
   sample_interval: "5"
   rate_window: "15"
   max_sample_age: "30"
+  history_window: "30"
+  vm_warmup: "45"
+  cpu_cores: "{{ compute_capacities | capacity_option('cpu_cores') }}"
   # A lab host's reads and writes are capped apart, so its load is the larger of the two and not their sum.
   disk_iops_query: >-
     max by (host) (rate(node_disk_reads_completed_total[<rate_window>])

@@ -1,7 +1,10 @@
 """Inventory values as Nova wants them spelt."""
 
 import ipaddress
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+_HINTS = {f"loadaware:{hint}" for hint in ("cpu_cores", "ram_mb", "disk_mbyte_s", "disk_iops", "net_mbit_s")}
 
 
 def nova_strings(values: Mapping[str, object]) -> dict[str, str]:
@@ -14,6 +17,12 @@ def nova_strings(values: Mapping[str, object]) -> dict[str, str]:
 def capacity_option(capacities: Mapping[str, Mapping[str, float]], key: str) -> str:
     """One capacity of every host, as an oslo.config dictionary."""
     return ",".join(f"{host}:{capacity[key]}" for host, capacity in capacities.items())
+
+
+def hints_of(flavors: Sequence[Mapping[str, Any]], name: str) -> dict[str, str]:
+    """The named flavor's statements of expected demand."""
+    specs = next((flavor["extra_specs"] for flavor in flavors if flavor["name"] == name), None) or {}
+    return {key: value for key, value in specs.items() if key in _HINTS}
 
 
 def guest_pool(subnet: str) -> dict[str, str]:
@@ -30,4 +39,7 @@ def spare_address(subnet: str) -> str:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable]:
-        return {each.__name__: each for each in (nova_strings, capacity_option, guest_pool, spare_address)}
+        return {
+            each.__name__: each
+            for each in (nova_strings, capacity_option, hints_of, guest_pool, spare_address)
+        }

@@ -1,8 +1,9 @@
-"""The arithmetic, as pure functions. A load is a share of capacity, or None where it is unknown."""
+"""The arithmetic, as pure functions. A load is a share of capacity; None, or NaN in an array, is unknown."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from nova_loadaware.samples import Sample
 
@@ -20,6 +21,7 @@ class Capacity(NamedTuple):
     disk_mbyte_s: float | None = None
     disk_iops: float | None = None
     net_mbit_s: float | None = None
+    cpu_cores: float | None = None
 
 
 def share(used: float | None, capacity: float = 1.0) -> float | None:
@@ -49,23 +51,23 @@ def loads(sample: Sample, capacity: Capacity) -> Loads:
     return share(sample.cpu), share(sample.ram), disk_load(sample, capacity), net_load(sample, capacity)
 
 
-def minmax_scores(values: Sequence[float | None], min_range: float = 0.0) -> list[float]:
+def link_speed(sample: Sample) -> float | None:
+    """In Mbit/s, where the sample gives it away."""
+    rate, load = share(sample.net_mbit_s), share(sample.net_link)
+    return rate / load if rate and load else None
+
+
+def minmax_scores(values: np.ndarray, min_range: float = 0.0) -> np.ndarray:
     """Score the least loaded host 1 and the most loaded 0. An unmeasured one scores 0 and sets no end."""
-    measured = [value for value in values if value is not None]
-    if not measured:
-        return [0.0] * len(values)
-    lowest = min(measured)
-    span = max(max(measured) - lowest, min_range) or 1.0
-    return [0.0 if value is None else 1.0 - (value - lowest) / span for value in values]
+    measured = values[~np.isnan(values)]
+    if not measured.size:
+        return np.zeros_like(values)
+    return np.fmax(1.0 - (values - measured.min()) / (max(np.ptp(measured), min_range) or 1.0), 0.0)
 
 
-def over_limit(host_loads: Loads, limits: Sequence[float]) -> list[tuple[str, float, float]]:
-    """List (resource, load, limit) for each limit that is exceeded. A limit of 1 is switched off."""
-    return [
-        (resource, load, limit)
-        for resource, load, limit in zip(RESOURCES, host_loads, limits, strict=True)
-        if load is not None and limit < 1 and load > limit
-    ]
+def over_limit(host_loads: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Which loads exceed their limit. A limit of 1 is switched off."""
+    return (host_loads > limits) & (limits < 1)
 
 
 def last_step_before(time: float, step: int) -> int:

@@ -1,12 +1,14 @@
 """Refuses a host whose measured load is over a limit. A load that is unknown refuses nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from nova.scheduler import filters, utils
 
-from nova_loadaware import runtime
-from nova_loadaware.arithmetic import over_limit
+from nova_loadaware import recording, runtime
+from nova_loadaware.arithmetic import RESOURCES, over_limit
+from nova_loadaware.metadata import Metadata
 
 
 class LoadFilter(filters.BaseHostFilter):
@@ -21,12 +23,7 @@ class LoadFilter(filters.BaseHostFilter):
     def filter_all(self, filter_obj_list: Iterable[Any], spec_obj: Any) -> list[Any]:
         hosts = list(filter_obj_list)
         try:
-            if utils.request_is_rebuild(spec_obj):
-                return hosts
-            limits = self._runtime.monitor.settings.limits
-            survey = self._runtime.survey(hosts, spec_obj)
-            refused = {index for index, loads in enumerate(survey.loads) if over_limit(loads, limits)}
-            self._runtime.log.refused(spec_obj, survey, sorted(refused), limits)
+            refused = set() if utils.request_is_rebuild(spec_obj) else self._refused(hosts, spec_obj)
         except Exception as error:
             self._runtime.log.fault(spec_obj, error)
             return hosts
@@ -34,3 +31,29 @@ class LoadFilter(filters.BaseHostFilter):
 
     def host_passes(self, host_state: Any, spec_obj: Any) -> bool:
         return bool(self.filter_all([host_state], spec_obj))
+
+    def _refused(self, hosts: Sequence[Any], spec: Any) -> set[int]:
+        settings, log, records = self._runtime.settings, self._runtime.log, self._runtime.records
+        survey, metadata = self._runtime.survey(hosts), Metadata(spec.flavor, hosts)
+        log.gaps(spec, survey)
+        log.complaints(spec, metadata.complaints)
+        options = [f"{resource}_limit" for resource in RESOURCES]
+        limits = np.column_stack([metadata.by_host(option, getattr(settings, option)) for option in options])
+        over = over_limit(survey.shares, limits)
+        if metadata.ignore_load or not over.any():
+            return set()
+
+        rows = np.flatnonzero(over.any(axis=1)).tolist()
+        reasons = {
+            hosts[row].host: ", ".join(
+                f"{RESOURCES[i]} {survey.shares[row, i]:.3f} is over {options[i]} {limits[row, i]:g}"
+                for i in np.flatnonzero(over[row])
+            )
+            for row in rows
+        }
+        shadow = settings.shadow or metadata.shadow
+        log.refused(spec, survey, reasons, shadow)
+        if records:  # for a request that goes on to no weigher of ours
+            with log.despite_failure(spec, "its decision was not recorded"):
+                records.add(recording.of_refusals(spec, survey, reasons, shadow))
+        return set() if shadow else set(rows)

@@ -4,11 +4,11 @@ import dataclasses
 import math
 import time
 from collections.abc import Callable
-from types import MappingProxyType
 
 from nova_loadaware.arithmetic import Capacity, last_step_before
+from nova_loadaware.history import History
 from nova_loadaware.names import Directory
-from nova_loadaware.options import Settings
+from nova_loadaware.options import EVERY_HOST, Settings
 from nova_loadaware.samples import Sample, Source, TelemetryError
 from nova_loadaware.snapshot import Snapshot, summarise
 
@@ -20,9 +20,17 @@ class Monitor:
         self.source = source
         self.settings = settings
         self.clock = clock
-        self.snapshot = Snapshot(None, MappingProxyType({}), Directory({}), "has not been asked yet")
-        self._history: dict[str, list[Sample]] = {}
+        self.snapshot = Snapshot.of(None, Directory({}), [], "has not been asked yet")
+        self._recent: dict[str, list[Sample]] = {}
         self._capacities: dict[str, Capacity] = {}
+        self._history: History | None = None
+
+    def keep_history(self) -> None:
+        """From now on, snapshots also have each host's mean and peak over the history window."""
+        if not self._history:
+            history = History(self.source, self.settings)
+            self._advance_history(history)
+            self._history = history  # only now, as the refreshing thread may be running
 
     def refresh(self, until: int | None = None) -> None:
         """Fetch the steps that are new, if any. A failure leaves the old samples, and its cause, in place.
@@ -33,46 +41,58 @@ class Monitor:
             if until is None:
                 settled = self.clock() - self.settings.sample_delay
                 until = last_step_before(settled, self.settings.sample_interval)
-            if until != self.snapshot.time:
-                self._advance(until)
+            latest = self.snapshot if until == self.snapshot.time else self._advance(until)
+            if self._history:
+                self._advance_history(self._history, latest)
+            else:
+                self.snapshot = latest
         except TelemetryError as error:
             self.snapshot = dataclasses.replace(self.snapshot, problem=str(error))
         except Exception as error:
             self.snapshot = dataclasses.replace(self.snapshot, problem=f"could not be read: {error!r}")
 
-    def _advance(self, until: int) -> None:
+    def _advance(self, until: int) -> Snapshot:
         step, max_age = self.settings.sample_interval, self.settings.max_sample_age
         after = until - math.ceil(max_age / step) * step
-        kept = {}
-        if (
-            self.snapshot.time is not None and after < self.snapshot.time < until
-        ):  # else a gap, or time ran back
-            after, kept = self.snapshot.time, self._history
-        batch = self.source.fetch(after, until)
+        kept, previous = {}, self.snapshot.time
+        if previous is not None and after < previous < until:  # else a gap, or time ran back
+            after, kept = previous, self._recent
+        batch = self.source.fetch(after, until, step)
 
         cutoff = until - max_age
-        history = {
-            host: recent for host, old in kept.items() if (recent := [s for s in old if s.time > cutoff])
-        }
+        recent = {host: fresh for host, old in kept.items() if (fresh := [s for s in old if s.time > cutoff])}
         for sample in batch.samples:
             if cutoff < sample.time <= until:
-                history.setdefault(sample.host, []).append(sample)
+                recent.setdefault(sample.host, []).append(sample)
 
         directory, capacities = self.snapshot.directory, self._capacities
-        nodenames = {host: samples[-1].nodename for host, samples in history.items()}
+        nodenames = {host: samples[-1].nodename for host, samples in recent.items()}
         if nodenames != directory.nodenames:
             directory = Directory(nodenames)
             capacities = _declared_capacities(self.settings, directory)
-        hosts = {host: summarise(samples, capacities[host]) for host, samples in history.items()}
-        self._history, self._capacities = history, capacities
-        self.snapshot = Snapshot(until, MappingProxyType(hosts), directory, batch.problem)
+        summaries = [summarise(recent[target], capacities[target]) for target in directory.nodenames]
+        self._recent, self._capacities = recent, capacities
+        return Snapshot.of(until, directory, summaries, batch.problem)
+
+    def _advance_history(self, history: History, latest: Snapshot | None = None) -> None:
+        latest = latest or self.snapshot
+        if latest.time is None:
+            return
+        changed = history.advance(latest.time, self._capacities, self.settings.prometheus_timeout)
+        if changed or latest is not self.snapshot:
+            mean, peak = history.mean_and_peak(list(latest.hosts))
+            self.snapshot = dataclasses.replace(latest, mean=mean, peak=peak, history_problem=history.problem)
 
 
 def _declared_capacities(settings: Settings, directory: Directory) -> dict[str, Capacity]:
     declared: dict[str, dict[str, float]] = {target: {} for target in directory.nodenames}
     for option in Capacity._fields:
-        matches = [(directory.find(host), value) for host, value in getattr(settings, option).items()]
+        stated = dict(getattr(settings, option))
+        usual = stated.pop(EVERY_HOST, None)
+        matches = [(directory.find(host), value) for host, value in stated.items()]
         for match, value in sorted(matches, key=lambda pair: pair[0].rank):
             if len(match.targets) == 1:
                 declared[match.targets[0]].setdefault(option, value)
+        for values in declared.values():
+            values.setdefault(option, usual)
     return {target: Capacity(**values) for target, values in declared.items()}

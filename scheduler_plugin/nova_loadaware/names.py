@@ -36,6 +36,8 @@ class Directory:
 
     def __init__(self, nodenames: Mapping[str, str | None]) -> None:
         self.nodenames = nodenames
+        self.rows = {target: row for row, target in enumerate(nodenames)}
+        self.located: dict[tuple[str, str], int] = {}  # rows that surveys have found, by Nova's two names
         self._by_label: dict[str, set[str]] = defaultdict(set)
         self._by_nodename: dict[str, set[str]] = defaultdict(set)
         self._by_short_name: dict[str, set[str]] = defaultdict(set)

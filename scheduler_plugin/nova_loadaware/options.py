@@ -13,6 +13,7 @@ from oslo_config import cfg, types
 from nova_loadaware import queries
 
 GROUP = "loadaware"
+EVERY_HOST = "*"
 
 
 def _option(default: Any, kind: Any, text: str, *, secret: bool = False) -> Any:
@@ -24,7 +25,9 @@ def _option(default: Any, kind: Any, text: str, *, secret: bool = False) -> Any:
 
 
 def _capacity(what: str) -> Any:
-    return _option({}, types.Dict(types.Float()), f"Each host's {what}, as host:value,host:value.")
+    return _option(
+        {}, types.Dict(types.Float()), f"Each host's {what}, as host:value,host:value; * is any other."
+    )
 
 
 def _limit(default: float, resource: str) -> Any:
@@ -64,6 +67,35 @@ class Settings:
     disk_iops: Mapping[str, float] = _capacity("disk capacity in reads plus writes a second")
     disk_mbyte_s: Mapping[str, float] = _capacity("disk capacity in MB/s, reads plus writes")
     net_mbit_s: Mapping[str, float] = _capacity("network capacity in Mbit/s, in one direction")
+    cpu_cores: Mapping[str, float] = _capacity(
+        "CPU capacity in cores, where Nova's count of vCPUs is not that"
+    )
+
+    shadow: bool = _option(
+        False, types.Boolean(), "Log and record what load would choose, and change nothing."
+    )
+    state_dir: str | None = _option(
+        None,
+        types.String(),
+        "Local folder that the workers share. By default, loadaware in Nova's state_path.",
+    )
+    record_mb: float = _option(200.0, types.Float(min=0), "MB of decisions to keep for explanations.")
+
+    headroom_weight_multiplier: float = _option(
+        1000.0, types.Float(min=0), "Weight of headroom. A tenth of the risk is worth a tenth of this."
+    )
+    history_window: int = _option(
+        86400, types.Integer(min=1), "Seconds over which means and peaks are taken."
+    )
+    vm_warmup: float = _option(
+        120.0, types.Float(min=0), "Seconds from a VM's placement until it is at work."
+    )
+    hint_lifetime: float = _option(
+        604800.0, types.Float(min=0), "Seconds over which a placed VM's hints give way to measurements."
+    )
+    pick_timeout: float = _option(
+        120.0, types.Float(min=1), "Seconds for which a pick counts if Placement does not confirm it."
+    )
 
     cpu_limit: float = _limit(0.9, "CPU")
     ram_limit: float = _limit(0.95, "RAM")
@@ -106,19 +138,6 @@ class Settings:
             raise ValueError("prometheus_password needs prometheus_username")
         if self.prometheus_url:
             _check_url(self.prometheus_url)
-
-    @property
-    def limits(self) -> tuple[float, ...]:
-        return self.cpu_limit, self.ram_limit, self.disk_limit, self.net_limit
-
-    @property
-    def multipliers(self) -> tuple[float, ...]:
-        return (
-            self.cpu_weight_multiplier,
-            self.ram_weight_multiplier,
-            self.disk_weight_multiplier,
-            self.net_weight_multiplier,
-        )
 
 
 def _check_url(url: str) -> None:

@@ -37,9 +37,9 @@ _WEIGHINGS = {
             "nova_loadaware.weighers.RamLoadWeigher",
             "nova_loadaware.weighers.DiskLoadWeigher",
             "nova_loadaware.weighers.NetLoadWeigher",
-            "nova_loadaware.group_weigher.SoftGroupWeigher",
         )
     ),
+    "headroom": _Weighing((_STOCK_WEIGHERS, "nova_loadaware.weighers.HeadroomWeigher")),
 }
 
 NAMES = tuple(_WEIGHINGS)
@@ -61,6 +61,11 @@ class Policy:
         return self.load_filter or any(
             w.startswith("nova_loadaware.") for w in _WEIGHINGS[self.base].weighers
         )
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it reads hosts' history and earlier placements, and not just the latest sample."""
+        return self.base == "headroom"
 
     def settings(self) -> dict[str, dict[str, Value]]:
         """Return {section: {option: value}}, to be applied over nova.conf."""

@@ -30,10 +30,9 @@ class PrometheusSource:
         self._url = (settings.prometheus_url or "").rstrip("/")
         self.name = f"Prometheus at {self._url}" if self._url else "Prometheus"
 
-    def fetch(self, after: float, until: float) -> Batch:
+    def fetch(self, after: float, until: float, step: int) -> Batch:
         if not self._url:
             raise TelemetryError("has no address: set [loadaware] prometheus_url")
-        step = self._settings.sample_interval
         span = {"start": after + step, "end": until, "step": step}
         deadline = time.monotonic() + self._settings.prometheus_timeout
 

@@ -1,4 +1,4 @@
-"""Refreshes a monitor in the background of each scheduler worker.
+"""Repeats a refresh in the background of each scheduler worker.
 
 Nova builds filters and weighers in a parent process and then forks. No thread survives that, and Nova
 offers no hook in the worker, so the thread starts from Python's own fork hook.
@@ -7,27 +7,20 @@ offers no hook in the worker, so the thread starts from Python's own fork hook.
 import contextlib
 import os
 import sys
-import threading
+from collections.abc import Callable
 from typing import Any
 
-from nova_loadaware.monitor import Monitor
-
-
-def on_eventlet() -> bool:
-    patcher = sys.modules.get("eventlet.patcher")  # on native threads Nova forbids importing it
-    return bool(patcher and patcher.is_monkey_patched("thread"))
+from nova_loadaware.native import threading
 
 
 class Refresher:
-    def __init__(self, monitor: Monitor) -> None:
-        self._monitor = monitor
+    """`refresh` must never raise, and never log: eventlet's locks cannot be shared with a native thread."""
+
+    def __init__(self, refresh: Callable[[], None], interval: float) -> None:
+        self._refresh, self._interval = refresh, interval
+        # Always native threads: an eventlet worker discards its hub, and so any green thread, after the fork.
         self._threads: dict[int, Any] = {}  # by process id
-        # Always a native thread: an eventlet worker discards its hub, and so any green thread, just after
-        # the fork. Eventlet's locks cannot be shared with a native thread, so this one never logs.
-        self._threading = (
-            sys.modules["eventlet.patcher"].original("threading") if on_eventlet() else threading
-        )
-        self._stopped = self._threading.Event()
+        self._stopped = threading.Event()
 
     def start_in_workers(self) -> None:
         os.register_at_fork(after_in_child=self._after_fork)
@@ -37,9 +30,9 @@ class Refresher:
         pid = os.getpid()
         if pid in self._threads or self._stopped.is_set():
             return
-        thread = self._threading.Thread(target=self._run, name="loadaware-refresher", daemon=True)
+        thread = threading.Thread(target=self._run, name="loadaware-refresher", daemon=True)
         if self._threads.setdefault(pid, thread) is thread:  # atomic, so racing requests start one
-            self._stopped = self._threading.Event()  # an inherited one may have been locked at the fork
+            self._stopped = threading.Event()  # an inherited one may have been locked at the fork
             try:
                 thread.start()
             except RuntimeError:
@@ -59,6 +52,6 @@ class Refresher:
             self.start()
 
     def _run(self) -> None:
-        self._monitor.refresh()
-        while not self._stopped.wait(self._monitor.settings.refresh_interval):
-            self._monitor.refresh()
+        self._refresh()
+        while not self._stopped.wait(self._interval):
+            self._refresh()

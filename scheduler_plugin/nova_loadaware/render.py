@@ -43,7 +43,7 @@ def _as_texts(options: object) -> dict[str, str]:
     for name, value in options.items():
         if name not in known:
             raise ValueError(f"unknown option {name!r}: choose from {', '.join(known)}")
-        if type(value) not in (str, int, float):
+        if type(value) not in (str, int, float, bool):
             raise ValueError(f"{name} must be a string, not {type(value).__name__}")
         if re.search(r"[\x00-\x08\x0a-\x1f\x85\u2028\u2029\ud800-\udfff]", str(value)):
             raise ValueError(f"{name} must not hold a newline or other control character")

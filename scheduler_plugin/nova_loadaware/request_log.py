@@ -1,92 +1,136 @@
 """What the plugin logs about a request. Other tools read these lines, so their form is fixed."""
 
-import heapq
+import contextlib
 import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
+import nova.conf
+import numpy as np
 from oslo_log import log as logging
 
-from nova_loadaware.arithmetic import RESOURCES, over_limit
+from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.database import StorageError
+from nova_loadaware.request import instance_of
 from nova_loadaware.survey import Survey, listing
 
+CONF = nova.conf.CONF
 LOG = logging.getLogger(__name__)
 
 _MOST_CANDIDATES = 10
-
-
-def _instance(spec: Any) -> str:
-    return spec.instance_uuid if spec is not None and "instance_uuid" in spec else "unknown"
 
 
 def _moment(survey: Survey) -> str:
     return f"snapshot={survey.snapshot.time or '-'} now={survey.now:.3f}"
 
 
-class RequestLog(threading.local):
+class _Current(threading.local):
     """Nova serves a request on one thread, green or native, so that is where repeats are noticed."""
 
     def __init__(self) -> None:
-        self._spec: object = None
-        self._said: set[str] = set()
+        self.spec: object = None
+        self.said: set[str] = set()
+        self.refusals: Mapping[str, str] = {}
 
-    def _first(self, spec: object, topic: str) -> bool:
-        if spec is not self._spec:
-            self._spec, self._said = spec, set()
-        is_new = topic not in self._said
-        self._said.add(topic)
+
+class RequestLog:
+    def __init__(self) -> None:
+        self._current = _Current()
+        self._advised: set[str] = set()
+
+    def first(self, spec: object, topic: str) -> bool:
+        """Whether this is the first time that the topic comes up in the request."""
+        current = self._current
+        if spec is not current.spec:
+            current.spec, current.said, current.refusals = spec, set(), {}
+        is_new = topic not in current.said
+        current.said.add(topic)
         return is_new
 
-    def gaps(self, spec: object, survey: Survey) -> None:
-        if LOG.isEnabledFor(logging.WARNING) and (gaps := survey.gaps()) and self._first(spec, "gaps"):
+    def gaps(self, spec: object, survey: Survey, others: Sequence[str] = ()) -> None:
+        if not LOG.isEnabledFor(logging.WARNING):
+            return
+        causes = [gaps] if (gaps := survey.gaps()) else []
+        if survey.any_measured:
+            causes += others
+        if causes and self.first(spec, "gaps"):
             extent = " in part" if survey.any_measured else ""
-            LOG.warning("Load ignored%s for instance %s: %s", extent, _instance(spec), gaps)
+            LOG.warning("Load ignored%s for instance %s: %s", extent, instance_of(spec), "; ".join(causes))
+
+    def complaints(self, spec: object, complaints: Sequence[str]) -> None:
+        if complaints and self.first(spec, "complaints"):
+            LOG.warning("Setting ignored for instance %s: %s", instance_of(spec), listing(complaints, "; "))
 
     def fault(self, spec: object, error: Exception) -> None:
-        if self._first(spec, "fault"):
-            message = "Load ignored for instance %s: fault in nova_loadaware: %r"
-            LOG.warning(message, _instance(spec), error, exc_info=error)
-
-    def refused(self, spec: object, survey: Survey, indexes: Sequence[int], limits: Sequence[float]) -> None:
-        if not indexes or not LOG.isEnabledFor(logging.INFO):
+        if not self.first(spec, "fault"):
             return
-        reasons = []
-        for index in indexes:
-            excess = over_limit(survey.loads[index], limits)
-            words = ", ".join(
-                f"{name} {load:.3f} is over {name}_limit {limit:g}" for name, load, limit in excess
-            )
-            reasons.append(f"{survey.hosts[index].host} ({words})")
+        if isinstance(error, StorageError):
+            LOG.warning("Load ignored for instance %s: %s (see state_dir)", instance_of(spec), error)
+        else:
+            message = "Load ignored for instance %s: fault in nova_loadaware: %r"
+            LOG.warning(message, instance_of(spec), error, exc_info=error)
+
+    @contextlib.contextmanager
+    def despite_failure(self, spec: object, consequence: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self.first(spec, consequence):
+                LOG.warning("Load counted for instance %s, but %s: %s", instance_of(spec), consequence, error)
+
+    def refused(self, spec: object, survey: Survey, reasons: Mapping[str, str], shadow: bool) -> None:
+        self.first(spec, "refused")
+        self._current.refusals = reasons
         LOG.info(
-            "LoadFilter refused for instance %s: %s %s", _instance(spec), _moment(survey), listing(reasons)
+            "LoadFilter %s for instance %s: %s %s",
+            "would have refused" if shadow else "refused",
+            instance_of(spec),
+            _moment(survey),
+            listing([f"{host} ({reason})" for host, reason in reasons.items()]),
         )
 
-    def weighed(self, spec: object, survey: Survey, scores: Sequence[Sequence[float]]) -> None:
-        """List the candidates that load favours most; `scores` has a row for each resource."""
-        # Nova weighs a multi-create's last instance twice, the second time for alternates.
-        if not LOG.isEnabledFor(logging.INFO) or not self._first(spec, f"weighed {_instance(spec)}"):
+    def refusals(self, spec: object) -> Mapping[str, str]:
+        return self._current.refusals if spec is self._current.spec else {}
+
+    def weighed(self, spec: object, survey: Survey, totals: np.ndarray) -> None:
+        """List the best candidates."""
+        if not LOG.isEnabledFor(logging.INFO):
             return
-        totals = list(map(sum, zip(*scores, strict=True)))
-        best = heapq.nlargest(_MOST_CANDIDATES, range(len(totals)), key=totals.__getitem__)
+        best = np.argsort(-totals, kind="stable")[:_MOST_CANDIDATES].tolist()
         problem = survey.snapshot.problem
         LOG.info(
             "Load weighed for instance %s: %s hosts=%d %s%s",
-            _instance(spec),
+            instance_of(spec),
             _moment(survey),
             len(totals),
             " ".join(_candidate(survey, index) for index in best),
             f"; at the last refresh the source {problem}" if problem and survey.any_measured else "",
         )
 
+    def shadowed(self, spec: object, with_load: str, without: str) -> None:
+        LOG.info(
+            "Load shadowed for instance %s: with load %s, without %s", instance_of(spec), with_load, without
+        )
+
+    def narrow_choice(self, candidates: int, survey: Survey) -> None:
+        """Warn, once in a worker's life, of Nova's settings that take the choice away from weighers."""
+        subset, offered = CONF.filter_scheduler.host_subset_size, CONF.scheduler.max_placement_results
+        if subset >= candidates > 1:
+            self._advise(
+                "host_subset_size", f"is {subset} with {candidates} eligible hosts, so placement is random"
+            )
+        if candidates >= offered or len(survey.snapshot.hosts) > offered:
+            self._advise(
+                "max_placement_results", f"is {offered}, so the least loaded host may not be offered"
+            )
+
+    def _advise(self, option: str, consequence: str) -> None:
+        if option not in self._advised:
+            self._advised.add(option)
+            LOG.warning("Load may not decide: %s %s", option, consequence)
+
 
 def _candidate(survey: Survey, index: int) -> str:
-    loads, summary = survey.loads[index], survey.summaries[index]
-    words = [
-        f"{name}={'-' if load is None else f'{load:.3f}'}"
-        for name, load in zip(RESOURCES, loads, strict=True)
-    ]
-    times = (
-        [time for time, load in zip(summary.times, loads, strict=True) if load is not None] if summary else []
-    )
-    words.append(f"age={survey.now - min(times):.0f}" if times else "age=-")
-    return f"{survey.hosts[index].host}[{' '.join(words)}]"
+    loads = zip(RESOURCES, survey.shares[index], strict=True)
+    words = [f"{name}={'-' if np.isnan(load) else f'{load:.3f}'}" for name, load in loads]
+    age = survey.ages[index]
+    return f"{survey.hosts[index].host}[{' '.join(words)} age={'-' if np.isnan(age) else f'{age:.0f}'}]"

@@ -1,46 +1,106 @@
-"""Gives the filter and the weighers, which Nova builds with no arguments, the monitor that they share."""
+"""What the filter and the weighers share. Nova builds them with no arguments, so they find it here."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import nova.conf
 from oslo_concurrency import processutils
 from oslo_log import log as logging
 
+from nova_loadaware.ledger import Ledger
 from nova_loadaware.monitor import Monitor
+from nova_loadaware.native import on_eventlet
 from nova_loadaware.options import Settings, read_settings
+from nova_loadaware.placement import Placement
 from nova_loadaware.prometheus import PrometheusSource
-from nova_loadaware.refresher import Refresher, on_eventlet
+from nova_loadaware.reconciler import Allocations, Reconciler
+from nova_loadaware.records import Records
+from nova_loadaware.refresher import Refresher
 from nova_loadaware.request_log import RequestLog
 from nova_loadaware.samples import Batch, TelemetryError
 from nova_loadaware.survey import Host, Survey
 
+CONF = nova.conf.CONF
 LOG = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
 class Runtime:
-    monitor: Monitor
-    refresher: Refresher | None = None
-    log: RequestLog = field(default_factory=RequestLog)
+    """Starts no thread: its owner refreshes `monitor` and `reconciler`.
 
-    def survey(self, hosts: Sequence[Host], spec: object) -> Survey:
-        """Read the hosts' load, and warn of any that is unknown. Never waits for the source."""
-        if self.refresher:
-            self.refresher.start()  # already running, unless this process was started in some unforeseen way
-        survey = Survey(self.monitor, hosts)
-        self.log.gaps(spec, survey)
-        return survey
+    Without a `folder`, the ledger is in memory and no decision is recorded.
+    """
+
+    def __init__(self, monitor: Monitor, allocations: Allocations | None, folder: Path | None) -> None:
+        self.monitor, self.settings = monitor, monitor.settings
+        self.log = RequestLog()
+        self.weighers: set[str] = set()  # those that Nova has built
+        self.ledger = Ledger(folder, self.settings)
+        self.reconciler = Reconciler(self.ledger, allocations, monitor.clock) if allocations else None
+        self.records = (
+            Records(folder, self.settings.record_mb) if folder and self.settings.record_mb else None
+        )
+
+    def look_back(self) -> None:
+        """Start keeping hosts' history and VMs' arrivals, which only headroom reads."""
+        self.monitor.keep_history()
+
+    def survey(self, hosts: Sequence[Host]) -> Survey:
+        """Never waits for the source."""
+        return Survey(self.monitor, hosts)
 
 
-@dataclass(frozen=True)
+class _Live(Runtime):
+    def __init__(self) -> None:
+        try:
+            settings = read_settings(CONF)
+            monitor = Monitor(PrometheusSource(settings), settings)
+        except Exception as error:
+            monitor = Monitor(_Misconfigured(str(error)), Settings())
+        super().__init__(monitor, Placement(), state_dir(monitor.settings))
+        self.refreshers: list[Refresher] = []
+
+        monitor.refresh()  # once before the fork, so that every worker is born with a snapshot
+        if problem := monitor.snapshot.problem:
+            LOG.warning("Load telemetry is not ready: %s %s", monitor.source.name, problem)
+        else:
+            LOG.info(
+                "Load telemetry is ready: %s has %d hosts", monitor.source.name, len(monitor.snapshot.hosts)
+            )
+        self._repeat(monitor.refresh)
+
+    def look_back(self) -> None:
+        super().look_back()
+        if self.reconciler:
+            self._repeat(
+                self.reconciler.refresh
+            )  # on a thread of its own, which a slow Prometheus cannot hold up
+
+    def survey(self, hosts: Sequence[Host]) -> Survey:
+        for refresher in self.refreshers:
+            refresher.start()  # already running, unless this process was started in some unforeseen way
+        return super().survey(hosts)
+
+    def _repeat(self, refresh: Callable[[], None]) -> None:
+        self.refreshers.append(refresher := Refresher(refresh, self.settings.refresh_interval))
+        if on_eventlet() and (CONF.scheduler.workers or processutils.get_worker_count()) == 1:
+            refresher.start()  # the one case in which Nova does not fork
+        else:
+            refresher.start_in_workers()
+
+
 class _Misconfigured:
-    cause: str
-    name: str = "Prometheus"
+    name = "Prometheus"
 
-    def fetch(self, after: float, until: float) -> Batch:
-        raise TelemetryError(f"is not asked, because [loadaware] is wrong: {self.cause}")
+    def __init__(self, cause: str) -> None:
+        self._cause = cause
+
+    def fetch(self, after: float, until: float, step: int) -> Batch:
+        raise TelemetryError(f"is not asked, because [loadaware] is wrong: {self._cause}")
+
+
+def state_dir(settings: Settings) -> Path:
+    return Path(settings.state_dir or Path(CONF.state_path, "loadaware"))
 
 
 _current: Runtime | None = None
@@ -49,39 +109,16 @@ _current: Runtime | None = None
 def current() -> Runtime:
     global _current
     if _current is None:
-        _current = _live()
+        _current = _Live()
     return _current
 
 
 @contextlib.contextmanager
-def using(monitor: Monitor) -> Iterator[None]:
-    """Filters and weighers built inside this block read `monitor` for good. The caller refreshes it."""
+def using(runtime: Runtime) -> Iterator[None]:
+    """Filters and weighers built inside this block use `runtime` for good."""
     global _current
-    previous, _current = _current, Runtime(monitor)
+    previous, _current = _current, runtime
     try:
         yield
     finally:
         _current = previous
-
-
-def _live() -> Runtime:
-    conf = nova.conf.CONF
-    try:
-        settings = read_settings(conf)
-        monitor = Monitor(PrometheusSource(settings), settings)
-    except Exception as error:
-        monitor = Monitor(_Misconfigured(str(error)), Settings())
-
-    monitor.refresh()  # once before the fork, so that every worker is born with a snapshot
-    snapshot = monitor.snapshot
-    if snapshot.problem:
-        LOG.warning("Load telemetry is not ready: %s %s", monitor.source.name, snapshot.problem)
-    else:
-        LOG.info("Load telemetry is ready: %s has %d hosts", monitor.source.name, len(snapshot.hosts))
-
-    refresher = Refresher(monitor)
-    if on_eventlet() and (conf.scheduler.workers or processutils.get_worker_count()) == 1:
-        refresher.start()  # the one case in which Nova does not fork
-    else:
-        refresher.start_in_workers()
-    return Runtime(monitor, refresher)

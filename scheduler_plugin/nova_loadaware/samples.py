@@ -33,5 +33,5 @@ class Source(Protocol):
     def name(self) -> str:
         """How the log refers to this source. Never holds a secret."""
 
-    def fetch(self, after: float, until: float) -> Batch:
-        """Return the samples of the steps in (after, until]; both are multiples of sample_interval."""
+    def fetch(self, after: float, until: float, step: int) -> Batch:
+        """Return the samples of the steps in (after, until]; both are multiples of `step`."""

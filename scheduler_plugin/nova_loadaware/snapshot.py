@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
+
+import numpy as np
 
 from nova_loadaware import arithmetic
 from nova_loadaware.arithmetic import RESOURCES, Capacity, Loads
@@ -15,34 +18,50 @@ UNMEASURED: Loads = (None,) * len(RESOURCES)
 
 class Summary(NamedTuple):
     loads: Loads
-    times: tuple[float, ...]  # when each load was measured
-    oldest: float  # the earliest of those
+    times: Sequence[float]  # when each load was measured
+    capacity: Sequence[float | None]  # in the order of a flavor's hints; Nova knows the RAM
 
-    def since(self, cutoff: float) -> Loads:
-        """The loads, without those measured at or before cutoff."""
-        if self.oldest > cutoff:
-            return self.loads
-        return tuple(
-            load if time > cutoff else None for load, time in zip(self.loads, self.times, strict=True)
-        )
+
+_UNKNOWN_HOST = Summary(UNMEASURED, [-math.inf] * len(RESOURCES), [None] * 5)
 
 
 def summarise(samples: Sequence[Sample], capacity: Capacity) -> Summary:
     """Reduce one host's samples, oldest first, to the latest usable load of each resource."""
-    loads = list(UNMEASURED)
-    times = [-math.inf] * len(RESOURCES)
+    loads, times = list(UNMEASURED), list(_UNKNOWN_HOST.times)
     for sample in reversed(samples):
         for index, load in enumerate(arithmetic.loads(sample, capacity)):
             if loads[index] is None and load is not None:
                 loads[index], times[index] = load, sample.time
         if None not in loads:
             break
-    return Summary(tuple(loads), tuple(times), min(times))
+    net = capacity.net_mbit_s or arithmetic.link_speed(samples[-1])
+    return Summary(
+        tuple(loads), tuple(times), (capacity.cpu_cores, None, capacity.disk_mbyte_s, net, capacity.disk_iops)
+    )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
+    """Each array has a row for each of the directory's targets, and a last one for hosts that have none."""
+
     time: int | None  # the last step it covers, which identifies it; None before the first refresh
     hosts: Mapping[str, Summary]  # by the source's names
     directory: Directory
+    loads: np.ndarray  # NaN is unknown
+    times: np.ndarray
+    capacity: np.ndarray
+    mean: np.ndarray  # NaN unless a history is kept
+    peak: np.ndarray
     problem: str | None = None  # what went wrong in the last refresh
+    history_problem: str | None = None
+
+    @classmethod
+    def of(
+        cls, time: int | None, directory: Directory, summaries: Sequence[Summary], problem: str | None
+    ) -> "Snapshot":
+        loads, times, capacity = (
+            np.array(rows, float) for rows in zip(*summaries, _UNKNOWN_HOST, strict=True)
+        )
+        no_history = np.full_like(loads, np.nan)
+        hosts = MappingProxyType(dict(zip(directory.nodenames, summaries, strict=True)))
+        return cls(time, hosts, directory, loads, times, capacity, no_history, no_history, problem)

@@ -1,15 +1,22 @@
 """The load of a request's candidate hosts, read from one snapshot at one instant."""
 
+import functools
+import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Protocol
+from operator import attrgetter
+from typing import Any, Protocol
+
+import numpy as np
 
 from nova_loadaware.arithmetic import RESOURCES, Loads
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.names import Match
-from nova_loadaware.snapshot import UNMEASURED
 
 _MOST_LISTED = 10
+_NO_ROW = -1
+_NAMES = attrgetter("host", "nodename")
 _WHAT_TO_CHECK = {
     "cpu": "cpu_query",
     "ram": "ram_query",
@@ -40,24 +47,47 @@ class Survey:
         self.snapshot = monitor.snapshot
         self.now = monitor.clock()
 
-        find = self.snapshot.directory.find
-        matches = [find(host.host, host.nodename, host.host_ip) for host in hosts]
-        self._ambiguous = _ambiguous(matches)
-        self.summaries = [
-            self.snapshot.hosts[match.targets[0]] if match.targets and index not in self._ambiguous else None
-            for index, match in enumerate(matches)
-        ]
-        cutoff = self.now - self._max_age
-        self.loads: list[Loads] = [
-            summary.since(cutoff) if summary else UNMEASURED for summary in self.summaries
-        ]
-        self.any_measured = any(loads != UNMEASURED for loads in self.loads)
+        self._ambiguous: dict[int, tuple[str, ...]] = {}
+        self.rows = np.array(self._locate(), int)  # in the snapshot's arrays
+        self.times = self.snapshot.times[self.rows]
+        # A row for each host and a column for each resource. NaN is unknown, or stale.
+        self.shares = np.where(self.times > self.now - self._max_age, self.snapshot.loads[self.rows], np.nan)
+        self._unknown = np.isnan(self.shares)
+        self.any_measured = not self._unknown.all()
+
+    @functools.cached_property
+    def loads(self) -> list[Loads]:
+        return [tuple(None if math.isnan(load) else load for load in row) for row in self.shares.tolist()]
+
+    @functools.cached_property
+    def ages(self) -> np.ndarray:
+        """Of each host's oldest load that counts."""
+        return self.now - functools.reduce(np.fmin, np.where(self._unknown, np.nan, self.times).T)
+
+    def _locate(self) -> list[int]:
+        directory = self.snapshot.directory
+        rows: list[Any] = list(map(directory.located.get, map(_NAMES, self.hosts)))
+        doubt = False
+        for index in [index for index, row in enumerate(rows) if row is None]:
+            targets = self._find(self.hosts[index]).targets
+            doubt |= len(targets) > 1
+            rows[index] = _NO_ROW
+            if len(targets) == 1:
+                rows[index] = directory.located[_NAMES(self.hosts[index])] = directory.rows[targets[0]]
+        if doubt or len(set(rows) - {_NO_ROW}) < len(rows) - rows.count(_NO_ROW):
+            self._ambiguous = _ambiguous([self._find(host) for host in self.hosts])
+            for index in self._ambiguous:
+                rows[index] = _NO_ROW
+        return rows
+
+    def _find(self, host: Host) -> Match:
+        return self.snapshot.directory.find(host.host, host.nodename, host.host_ip)
 
     def gaps(self) -> str | None:
         """Say which loads are unknown and why, or None if all are known."""
-        lacking = [index for index, loads in enumerate(self.loads) if None in loads]
-        if not lacking:
-            return None
+        if not self._unknown.any():
+            return self.snapshot.history_problem and f"{self._source} {self.snapshot.history_problem}"
+        lacking = np.flatnonzero(self._unknown.any(axis=1)).tolist()
         problem = self.snapshot.problem
         if not problem and self.now - (self.snapshot.time or 0) > self._max_age:
             problem = f"has not answered for over {self._max_age:g} s"
@@ -73,10 +103,8 @@ class Survey:
         hosts_lacking = defaultdict(list)
         for index in lacking:
             if index not in self._ambiguous:
-                pairs = zip(RESOURCES, self.loads[index], strict=True)
-                hosts_lacking[tuple(name for name, load in pairs if load is None)].append(
-                    self.hosts[index].host
-                )
+                resources = tuple(itertools.compress(RESOURCES, self._unknown[index].tolist()))
+                hosts_lacking[resources].append(self.hosts[index].host)
         causes += [self._lack(resources, listing(names)) for resources, names in hosts_lacking.items()]
         return f"{self._source} {'; '.join(causes)}"
 

@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import time
+import uuid
 from pathlib import Path
 
 import nova.conf
@@ -23,7 +24,7 @@ from nova.scheduler.host_manager import HostState
 from oslo_service import service
 
 from nova_loadaware import runtime
-from nova_loadaware.weighers import CpuLoadWeigher
+from nova_loadaware.weighers import CpuLoadWeigher, HeadroomWeigher
 
 
 def threads():
@@ -43,7 +44,7 @@ def threads_in_a_fork():
 class Scheduler(service.Service):
     def __init__(self):
         super().__init__()
-        self.weigher = CpuLoadWeigher()
+        self.weighers = [CpuLoadWeigher(), HeadroomWeigher()]
         self.monitor = runtime.current().monitor
         self.first_snapshot = self.monitor.snapshot
         self.findings = {
@@ -60,10 +61,17 @@ class Scheduler(service.Service):
             time.sleep(0.05)
         refreshed = self.monitor.snapshot.time > self.first_snapshot.time
         hosts = [HostState(name, name, None) for name in "ba"]
-        ranked = weights.HostWeightHandler().get_weighed_objects([self.weigher], hosts, objects.RequestSpec())
+        for host in hosts:
+            host.uuid, host.vcpus_total, host.total_usable_ram_mb = host.host, 8, 8192
+        spec = objects.RequestSpec(
+            instance_uuid=str(uuid.uuid4()), flavor=objects.Flavor(vcpus=1, memory_mb=512)
+        )
+        ranked = weights.HostWeightHandler().get_weighed_objects(self.weighers, hosts, spec)
+        record = runtime.current().records.latest(spec.instance_uuid)
         self.findings |= {
             "refreshed_before_any_request": refreshed,
             "ranking": [host.obj.host for host in ranked],
+            "recorded": "points.headroom" in record.arrays,
             "threads_in_workers_subprocess": threads_in_a_subprocess(),
             "threads_in_workers_fork": threads_in_a_fork(),
         }

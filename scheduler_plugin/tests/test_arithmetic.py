@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from nova_loadaware.arithmetic import (
@@ -60,16 +61,21 @@ def test_link_speed_stands_in_for_an_undeclared_capacity():
     ],
 )
 def test_minmax_scores(values, expected):
-    assert minmax_scores(values) == pytest.approx(expected)
+    assert minmax_scores(np.array(values, float)) == pytest.approx(expected)
 
 
 def test_a_minimum_range_damps_only_small_differences():
-    assert minmax_scores([0.10, 0.11], min_range=0.2) == pytest.approx([1, 0.95])
-    assert minmax_scores([0.1, 0.9], min_range=0.2) == pytest.approx([1, 0])
+    assert minmax_scores(np.array([0.10, 0.11]), min_range=0.2) == pytest.approx([1, 0.95])
+    assert minmax_scores(np.array([0.1, 0.9]), min_range=0.2) == pytest.approx([1, 0])
 
 
 def test_only_a_known_load_strictly_over_a_live_limit_counts():
-    assert over_limit((0.91, 0.9, None, 1.5), (0.9, 0.9, 0.9, 1)) == [("cpu", 0.91, 0.9)]
+    assert over_limit(np.array([0.91, 0.9, math.nan, 1.5]), np.array([0.9, 0.9, 0.9, 1])).tolist() == [
+        True,
+        False,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(("time", "expected"), [(60, 0), (60.001, 60), (119, 60), (0, -60)])

@@ -8,7 +8,7 @@ import pytest
 
 from nova_loadaware import runtime
 from nova_loadaware.monitor import Monitor
-from nova_loadaware.options import OPTIONS, Settings
+from nova_loadaware.options import OPTIONS, Settings, read_settings
 from nova_loadaware.prometheus import PrometheusSource
 
 
@@ -75,7 +75,7 @@ def test_options_that_cannot_work_do_not_stop_the_scheduler(cloud, monkeypatch):
     conf.register_opts(OPTIONS, group="loadaware")
     conf.set_override("max_sample_age", 5, group="loadaware")
     with monkeypatch.context() as patch:
-        patch.setattr("nova.conf.CONF", conf)
+        patch.setattr(runtime, "read_settings", lambda _: read_settings(conf))
         patch.setattr(runtime, "_current", None)
         patch.setattr(runtime.Refresher, "start_in_workers", lambda self: None)
         monitor = runtime.current().monitor

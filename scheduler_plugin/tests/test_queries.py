@@ -117,7 +117,7 @@ def refreshed(url, now=END + 3, **options):
 
 
 def test_stacked_devices_and_a_second_exporter_count_once(url):
-    batch = PrometheusSource(Settings(prometheus_url=url)).fetch(END - 60, END)
+    batch = PrometheusSource(Settings(prometheus_url=url)).fetch(END - 60, END, 60)
     [sample] = [sample for sample in batch.samples if sample.host == "192.0.2.11:9100"]
     assert batch.problem is None
     assert sample._asdict() == pytest.approx(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from nova_loadaware.refresher import Refresher
-from nova_loadaware.runtime import Runtime
+from nova_loadaware.survey import Survey
 
 
 @pytest.mark.parametrize(("backend", "workers"), [("threading", 2), ("eventlet", 2), ("eventlet", 1)])
@@ -18,6 +18,7 @@ def test_every_worker_refreshes_and_no_other_fork_does(fake_prometheus, tmp_path
     conf.write_text(
         f"[scheduler]\nworkers = {workers}\n[loadaware]\nprometheus_url = {fake_prometheus.url}\n"
         "refresh_interval = 0.1\nsample_interval = 1\n"
+        f"state_dir = {tmp_path}/state\n"
     )
     command = [
         sys.executable,
@@ -41,7 +42,8 @@ def test_every_worker_refreshes_and_no_other_fork_does(fake_prometheus, tmp_path
         "hosts_at_birth": ["a", "b"],
         "refreshed_before_any_request": True,
         "ranking": ["a", "b"],
-        "threads_in_parent": 1 if workers > 1 else 2,  # a lone eventlet worker is not forked
+        "recorded": True,
+        "threads_in_parent": 1 if workers > 1 else 3,  # a lone eventlet worker is not forked
         "threads_in_parents_subprocess": 1,
         "threads_in_workers_subprocess": 1,
         "threads_in_workers_fork": 1,
@@ -49,22 +51,23 @@ def test_every_worker_refreshes_and_no_other_fork_does(fake_prometheus, tmp_path
     assert [json.loads(path.read_text()) for path in tmp_path.glob("*.json")] == [expected] * workers
 
 
-def test_requests_start_one_missing_refresher_and_do_not_wait_for_it(cloud):
+def test_a_refresher_starts_once_and_no_request_waits_for_it(cloud):
     cloud.measure("a")
     monitor = cloud.monitor()
     fetching, release, fetchers = threading.Event(), threading.Event(), []
 
-    def hang(after, until):
+    def hang(after, until, step):
         fetchers.append(threading.current_thread())
         fetching.set()
         release.wait(30)
 
     cloud.source.fetch = hang
     cloud.now += 60
-    refresher = Refresher(monitor)
+    refresher = Refresher(monitor.refresh, 15)
     try:
         for _ in range(3):
-            assert Runtime(monitor, refresher).survey([cloud.host("a")], cloud.request()).any_measured
+            refresher.start()
+            assert Survey(monitor, [cloud.host("a")]).any_measured
             assert fetching.wait(30)
     finally:
         refresher.stop()

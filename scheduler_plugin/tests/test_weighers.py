@@ -53,7 +53,8 @@ def test_allocation_decides_between_equal_loads(cloud):
 
 
 @pytest.mark.parametrize("group", [None, "soft-affinity", "soft-anti-affinity"])
-def test_without_telemetry_every_weight_is_nova_defaults(cloud, group):
+@pytest.mark.parametrize("ours", ["minmax+filter", "headroom+filter"])
+def test_without_telemetry_every_weight_is_nova_defaults(cloud, group, ours):
     rng = random.Random(0)
     hosts = [
         cloud.host(
@@ -67,24 +68,26 @@ def test_without_telemetry_every_weight_is_nova_defaults(cloud, group):
         for i in range(40)
     ]
     spec = in_group(cloud, group) if group else cloud.request()
-    assert cloud.weigh("minmax+filter", hosts, spec) == cloud.weigh("nova-default", hosts, spec)
+    assert cloud.weigh(ours, hosts, spec) == cloud.weigh("nova-default", hosts, spec)
 
 
 @pytest.mark.parametrize(("policy", "member_on"), [("soft-anti-affinity", "idle"), ("soft-affinity", "busy")])
-def test_a_soft_server_group_outweighs_all_load(cloud, policy, member_on):
+@pytest.mark.parametrize("ours", ["minmax", "headroom"])
+def test_a_soft_server_group_outweighs_all_load(cloud, policy, member_on, ours):
     cloud.measure("idle")
     cloud.measure("busy", cpu=0.8, ram=0.8, disk_busy=0.8, net_link=0.8)
     hosts = {"idle": cloud.host("idle", size=4), "busy": cloud.host("busy")}
     hosts[member_on].instances = {MEMBER: None}
-    assert cloud.rank("minmax", hosts.values())[0] == "idle"
-    assert cloud.rank("minmax", hosts.values(), in_group(cloud, policy))[0] == "busy"
+    assert cloud.rank(ours, hosts.values())[0] == "idle"
+    assert cloud.rank(ours, hosts.values(), in_group(cloud, policy))[0] == "busy"
 
 
-def test_a_failed_build_outweighs_load_and_server_groups(cloud):
+@pytest.mark.parametrize("ours", ["minmax", "headroom"])
+def test_a_failed_build_outweighs_load_and_server_groups(cloud, ours):
     cloud.measure("idle")
     cloud.measure("busy", cpu=0.8, ram=0.8, disk_busy=0.8, net_link=0.8)
     hosts = [cloud.host("idle", failed_builds=1), cloud.host("busy", instances={MEMBER: None})]
-    assert cloud.rank("minmax", hosts, in_group(cloud, "soft-anti-affinity")) == ["busy", "idle"]
+    assert cloud.rank(ours, hosts, in_group(cloud, "soft-anti-affinity")) == ["busy", "idle"]
 
 
 @pytest.mark.parametrize("third", ["absent", "nan"])
@@ -126,7 +129,7 @@ def test_a_request_reads_one_snapshot_and_never_the_source(cloud, monkeypatch):
 
     def refresh_after_the_first_weigher(self, host_state):
         monitor.snapshot = empty
-        return 100
+        return 1
 
     monkeypatch.setattr(weighers.CpuLoadWeigher, "weight_multiplier", refresh_after_the_first_weigher)
     weights = dict(cloud.weigh("minmax", [cloud.host("a"), cloud.host("b")], monitor=monitor))
@@ -166,13 +169,13 @@ def test_a_multi_create_warns_once_and_logs_each_instance_once(cloud):
         assert len(cloud.logged("WARNING")) == 2
 
 
-@pytest.mark.parametrize("broken", ["runtime.Survey", "weighers.minmax_scores", "request_log._candidate"])
-def test_a_fault_in_the_plugin_leaves_nova_default(cloud, monkeypatch, broken):
+@pytest.mark.parametrize(("ours", "broken"), [("minmax", "runtime.Survey"), ("minmax", "rounds.minmax_scores"), ("minmax", "request_log._candidate"), ("headroom", "headroom.forecast"), ("headroom", "ledger.Turn.pick")])
+def test_a_fault_in_the_plugin_leaves_nova_default(cloud, monkeypatch, ours, broken):
     cloud.measure("a", cpu=0.8)
     cloud.measure("b")
     hosts = [cloud.host("a", size=2), cloud.host("b")]
     monkeypatch.setattr(f"nova_loadaware.{broken}", lambda *args: 1 / 0)
-    assert cloud.weigh("minmax+filter", hosts) == cloud.weigh("nova-default", hosts)
+    assert cloud.weigh(f"{ours}+filter", hosts) == cloud.weigh("nova-default", hosts)
     [warning] = cloud.logged("WARNING")
     assert warning.startswith("Load ignored")
     assert "ZeroDivisionError" in warning

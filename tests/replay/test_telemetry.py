@@ -18,11 +18,11 @@ def test_simulated_hosts_serve_a_day_of_history_but_not_the_present(small):
     source = SimulatedHosts(scenario, Demand(scenario), cluster, 300)
     cluster.place(0, "a", 330, 1200)
     cluster.advance(86400)
-    samples = source.fetch(-300, 86100).samples
+    samples = source.fetch(-300, 86100, 300).samples
     assert [sample.time for sample in samples] == list(range(0, 86400, 300))
     assert [sample.cpu for sample in samples] == [0, 0.25, 0.25, 0.5] + [0] * 284
     with pytest.raises(TelemetryError, match="future"):
-        source.fetch(86100, 86400)
+        source.fetch(86100, 86400, 300)
 
 
 @pytest.fixture

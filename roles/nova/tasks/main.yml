@@ -29,7 +29,10 @@
         state_path: /var/lib/nova
         periodic_fuzzy_delay: 0
       conductor: {workers: 1}
-      scheduler: {workers: 1, discover_hosts_in_cells_interval: 5}
+      scheduler:
+        workers: 1
+        discover_hosts_in_cells_interval: 5
+        enable_isolated_aggregate_filtering: true
       quota: {driver: nova.quota.NoopQuotaDriver}
       vnc: {enabled: false}
       # A report from the running scheduler is how a policy is confirmed.

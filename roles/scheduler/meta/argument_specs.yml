@@ -16,3 +16,16 @@ argument_specs:
     short_description: Ask the running scheduler for its policy, and write its settings to scheduler.conf
     options:
       scheduler_work_dir: *work_dir
+  explain:
+    short_description: Explain a VM's placement from the schedulers' records, and write explanations.json
+    options:
+      scheduler_work_dir: *work_dir
+      scheduler_state_dir: {type: path, default: /var/lib/nova/loadaware, description: "The plugin's state_dir."}
+      scheduler_explain:
+        type: dict
+        required: true
+        description: What Nova's API says.
+        options:
+          instance: {type: str, required: true, description: The VM's UUID.}
+          host: {type: str, required: true, description: Its host; empty if it has none.}
+          computes: {type: list, elements: str, required: true, description: Every compute.}

@@ -8,13 +8,18 @@
   loop_control:
     label: "{{ item.key }}"
 
+- name: Read the flavors
+  openstack.cloud.compute_flavor_info:
+  register: topology_present
+
+# Hints that `profiles learn --apply` wrote stay, unless the inventory states others.
 - name: Make the flavors
   openstack.cloud.compute_flavor:
     name: "{{ item.key }}"
     vcpus: "{{ item.value.vcpus }}"
     ram: "{{ item.value.ram_mb }}"
     disk: "{{ item.value.disk_gb }}"
-    extra_specs: "{{ item.value.extra_specs | default({}) | nova_strings }}"
+    extra_specs: "{{ topology_present.flavors | hints_of(item.key) | combine(item.value.extra_specs | default({}) | nova_strings) }}"
   loop: "{{ topology_flavors | dict2items }}"
   loop_control:
     label: "{{ item.key }}"

@@ -34,7 +34,7 @@ class _Recording:
     name: str
     batch: Batch
 
-    def fetch(self, after: float, until: float) -> Batch:
+    def fetch(self, after: float, until: float, step: int) -> Batch:
         return Batch([sample for sample in self.batch.samples if after < sample.time <= until])
 
 
@@ -56,6 +56,10 @@ class Telemetry:
         cache_s = settings.sample_delay + settings.sample_interval + settings.refresh_interval
         return settings.rate_window + cache_s
 
+    @property
+    def history_s(self) -> int:
+        return self._settings.history_window
+
     def current(self) -> Reading:
         monitor = Monitor(self._source, self._settings)
         monitor.refresh()
@@ -67,7 +71,7 @@ class Telemetry:
         first = last_step_before(start, step)
         last = last_step_before(min(end, time.time() - self._settings.sample_delay), step)
         try:
-            recording = _Recording(self._source.name, self._source.fetch(first - 2 * step, last))
+            recording = _Recording(self._source.name, self._source.fetch(first - 2 * step, last, step))
         except TelemetryError as error:
             raise WeighbridgeError(f"{self._source.name} {error}") from error
         now = first

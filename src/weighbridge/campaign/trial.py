@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from nova_loadaware import policies
 from weighbridge.campaign import results
 from weighbridge.campaign.definition import Campaign, Request
 from weighbridge.campaign.fleet import Fleet
@@ -65,6 +66,9 @@ class TrialRunner:
                 self._warn(f"load had not settled when it began: {', '.join(busy)}")
                 break
             time.sleep(_SETTLE_POLL_S)
+        if policies.parse(self.trial.policy).looks_back:
+            self.say(f"waiting {self.telemetry.history_s} s for earlier load to leave the policy's history")
+            time.sleep(self.telemetry.history_s)
 
     def _experiment(self, jobs: ExitStack) -> None:
         campaign = self.campaign

@@ -5,13 +5,26 @@ import sys
 
 import typer
 
-from weighbridge.cli import calibrate, generate, importing, lab, policy, replay, report, run
+from weighbridge.cli import (
+    calibrate,
+    explain,
+    generate,
+    importing,
+    lab,
+    policy,
+    profiles,
+    replay,
+    report,
+    run,
+)
 from weighbridge.errors import WeighbridgeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for command in (run.run, lab.up, lab.down, lab.status, lab.shell, calibrate.calibrate):
     app.command()(command)
 app.add_typer(policy.app, name="policy")
+app.command()(explain.explain)
+app.add_typer(profiles.app, name="profiles")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)
 app.command()(replay.replay)

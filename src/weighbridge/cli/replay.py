@@ -30,7 +30,9 @@ def replay(
             metavar="[SCENARIO]...", help="Folders, recipes or shipped names; by default, a built-in one."
         ),
     ] = None,
-    policies: Annotated[str, typer.Option(help="Separated by commas.")] = "nova-default,nova-ram,minmax",
+    policies: Annotated[
+        str, typer.Option(help="Separated by commas.")
+    ] = "nova-default,nova-ram,minmax,headroom",
     no_hints: Annotated[bool, typer.Option("--no-hints", help="Hide hints and profiles.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="Breaks ties between hosts.")] = 0,
     threshold: Annotated[

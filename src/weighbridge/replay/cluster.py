@@ -11,6 +11,7 @@ import numpy as np
 from nova import objects
 from nova.scheduler.host_manager import HostState
 
+from nova_loadaware.metadata import Vm
 from weighbridge.errors import InputError
 from weighbridge.replay.demand import NOWHERE
 from weighbridge.scenario import Scenario
@@ -28,6 +29,31 @@ def identity(kind: str, number: int) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{kind} {number}"))
 
 
+class Allocations:
+    """What the plugin can read from Placement."""
+
+    def __init__(self, hosts: int) -> None:
+        self._providers = [identity("host", row) for row in range(hosts)]
+        self._generations = dict.fromkeys(self._providers, 0)
+        self._consumers: dict[str, dict[str, Vm]] = {provider: {} for provider in self._providers}
+
+    def claim(self, row: int, instance: str, vm: Vm) -> None:
+        self._consumers[self._providers[row]][instance] = vm
+        self._generations[self._providers[row]] += 1
+
+    def release(self, row: int, instance: str) -> None:
+        del self._consumers[self._providers[row]][instance]  # as in Placement, the generation stays
+
+    def generations(self) -> Mapping[str, int]:
+        return self._generations
+
+    def consumers(self, provider: str) -> Mapping[str, Vm]:
+        return self._consumers[provider]
+
+    def is_migration(self, consumer: str) -> bool:
+        return False
+
+
 class Cluster:
     def __init__(self, scenario: Scenario, nodes: Sequence[str]) -> None:
         """`nodes` are the hypervisors' names, by which the plugin looks their telemetry up."""
@@ -36,6 +62,7 @@ class Cluster:
         self.nodes = nodes
         self.rows: dict[str, int] = {name: row for row, name in enumerate(hosts["host"])}
         self.host_of = np.full(len(requests), NOWHERE)  # kept after the VM has left
+        self.allocations = Allocations(len(hosts))
 
         self._size, self._wanted_zone = requests[_SIZES].to_numpy(), requests["zone"].tolist()
         self._in_zone = {zone: (hosts["zone"] == zone).to_numpy() for zone in set(self._wanted_zone) - {""}}
@@ -68,6 +95,7 @@ class Cluster:
             else:
                 self._used[row] -= self._size[vm]
                 del self.states[row].instances[identity("vm", vm)]
+                self.allocations.release(row, identity("vm", vm))
             self._report(row)
 
     def offered(self, vm: int) -> np.ndarray:
@@ -82,6 +110,7 @@ class Cluster:
         self._building[row] += 1
         instance = objects.Instance(uuid=identity("vm", vm))
         self.states[row].instances[instance.uuid] = instance
+        self.allocations.claim(row, instance.uuid, Vm(*self._size[vm, :2].tolist()))
         heapq.heappush(self._events, (min(built_at, leaves_at), _BUILT, vm))
         heapq.heappush(self._events, (leaves_at, _DELETED, vm))
         self._report(row)

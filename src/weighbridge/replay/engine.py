@@ -66,7 +66,7 @@ def replay(
     cluster = Cluster(scenario, [identity("host", row) for row in range(len(scenario.hosts))])
     demand = Demand(scenario)
     settings = simulated_settings(scenario, cluster.nodes, options or {})
-    source = SimulatedHosts(scenario, demand, cluster, settings.sample_interval)
+    source = SimulatedHosts(scenario, demand, cluster)
     decisions = []
     with _session(scenario, policy, cluster, source, settings, seed, hints) as session:
         for vm, arrival in enumerate(demand.arrival.tolist()):
@@ -185,6 +185,7 @@ class _Session:
             return
         previous = self.monitor.snapshot
         self.monitor.refresh(snapshot)
+        self.scheduler.reconcile()
         if self._needs_cpu_metric and self.monitor.snapshot is not previous:
             survey = Survey(self.monitor, self.cluster.states)
             self.cluster.report_cpu([cpu for cpu, *_ in survey.loads], self.clock.now)
@@ -212,7 +213,10 @@ def _session(
         # ComputeFilter reads the real clock, by which no host may die however long the replay takes.
         CONF.set_override("service_down_time", LONGEST_S)
         stack.callback(CONF.clear_override, "service_down_time")
+        # Replay's Placement offers every host that fits.
+        CONF.set_override("max_placement_results", len(cluster.states) + 1, "scheduler")
+        stack.callback(CONF.clear_override, "max_placement_results", "scheduler")
         plugin_log.addHandler(warnings)
         stack.callback(plugin_log.removeHandler, warnings)
-        scheduler = stack.enter_context(offline.scheduler(policy, monitor))
+        scheduler = stack.enter_context(offline.scheduler(policy, monitor, cluster.allocations))
         yield _Session(scenario, policy, cluster, scheduler, monitor, clock, warnings, seed, hints)

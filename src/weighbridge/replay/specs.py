@@ -6,10 +6,12 @@ from typing import Any
 
 from nova import objects
 
+from nova_loadaware.metadata import HINTS, PREFIX
 from weighbridge.replay.cluster import identity
 from weighbridge.scenario import RESOURCES
 
 _HINTS = {f"loadaware:{resource}": f"expect_{resource}" for resource in RESOURCES}
+_HINT_KEYS = {PREFIX + hint for hint in HINTS}
 
 
 def request_spec(vm: int, request: Mapping[Any, Any], hints: bool) -> Any:
@@ -33,7 +35,7 @@ def _flavor(request: Mapping[Any, Any], hints: bool) -> Any:
         extra_specs = request["extra_specs"] | {key: str(value) for key, value in stated.items()}
         name = f"{request['profile']}-{name}" if request["profile"] else name
     else:
-        extra_specs = {key: value for key, value in request["extra_specs"].items() if key not in _HINTS}
+        extra_specs = {key: value for key, value in request["extra_specs"].items() if key not in _HINT_KEYS}
     return objects.Flavor(
         name=name,
         flavorid=name,

@@ -12,6 +12,7 @@ from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
 from weighbridge.replay.demand import NOWHERE, Demand, capacities
 from weighbridge.scenario import Scenario
+from weighbridge.scenario.model import LONGEST_S
 
 
 def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mapping[str, Any]) -> Settings:
@@ -22,7 +23,11 @@ def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mappin
     defaults = Settings()
     fitted: dict[str, Any] = {
         "sample_interval": int(interval),
+        # A simulated sample is of an instant, and a VM's demand starts when it arrives.
         "sample_delay": 0.0,
+        "rate_window": 0,
+        "vm_warmup": 0.0,
+        "prometheus_timeout": LONGEST_S,  # or a slow machine would leave a history half read
         "max_sample_age": interval * defaults.max_sample_age / defaults.sample_interval,
     }
     for option in ("disk_mbyte_s", "disk_iops", "net_mbit_s"):
@@ -39,15 +44,15 @@ class SimulatedHosts:
 
     name = "The simulated telemetry"
 
-    def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster, interval: int) -> None:
-        self._demand, self._cluster, self._interval = demand, cluster, interval
+    def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster) -> None:
+        self._demand, self._cluster = demand, cluster
         self._capacity = capacities(scenario)
 
-    def fetch(self, after: float, until: float) -> Batch:
+    def fetch(self, after: float, until: float, step: int) -> Batch:
         if until >= self._cluster.now:
             raise TelemetryError(f"was asked at {self._cluster.now} s about the future, {until} s")
-        steps = range(int(after) + self._interval, int(until) + 1, self._interval)
-        return Batch([sample for step in steps for sample in self._samples(step)])
+        steps = range(int(after) + step, int(until) + 1, step)
+        return Batch([sample for at in steps for sample in self._samples(at)])
 
     def _samples(self, time: int) -> list[Sample]:
         demand, host_of = self._demand, self._cluster.host_of
@@ -70,5 +75,5 @@ class Recorded:
     def __init__(self, samples: Iterable[Sample]) -> None:
         self._samples = sorted(samples, key=lambda sample: sample.time)
 
-    def fetch(self, after: float, until: float) -> Batch:
+    def fetch(self, after: float, until: float, step: int) -> Batch:
         return Batch([sample for sample in self._samples if after < sample.time <= until])

@@ -50,7 +50,7 @@ def follow(lines: Iterable[str], progress: Progress) -> str:
 
 
 def run_playbook(
-    name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, str], lock: int
+    name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, object], lock: int
 ) -> None:
     """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
     playbook = PROJECT / "playbooks" / f"{name}.yml"

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.paths import PROJECT
@@ -77,7 +77,7 @@ class Lab:
             finally:
                 self._lock = None
 
-    def _play(self, playbook: str, **variables: str) -> None:
+    def _play(self, playbook: str, **variables: object) -> None:
         with self.locked() as lock:
             run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
 
@@ -116,6 +116,13 @@ class Lab:
         """What the scheduler ran when it was last asked; empty before that."""
         path = self.state_dir / "scheduler.conf"
         return path.read_text() if path.exists() else ""
+
+    def explanations(self, question: dict[str, Any]) -> list[dict[str, Any]]:
+        """One from each scheduler that has a record of the VM."""
+        self._require(self.is_built)
+        with self.locked():
+            self._play("explain", scheduler_explain=question)
+            return json.loads((self.state_dir / "explanations.json").read_bytes())
 
     def calibrate(self) -> dict[str, dict[str, Directions]]:
         computes = self.cloud().computes

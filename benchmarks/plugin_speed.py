@@ -1,0 +1,177 @@
+"""Time Nova's filtering and weighing with the plugin beside Nova's default, and time the plugin's refreshes.
+
+    python benchmarks/plugin_speed.py [--hosts 1000,10000] [--policies headroom,headroom+filter]
+
+Hosts, telemetry and Placement are synthetic; the handlers, the ledger, the records and the log are real.
+The target is in docs/plugin.md.
+"""
+
+import argparse
+import gc
+import logging
+import math
+import os
+import random
+import statistics
+import tempfile
+import time
+import tracemalloc
+import uuid
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import nova.conf
+from nova import objects
+from nova.scheduler.host_manager import HostState
+
+from nova_loadaware import offline, policies
+from nova_loadaware.ledger import Ledger
+from nova_loadaware.metadata import Vm
+from nova_loadaware.monitor import Monitor
+from nova_loadaware.options import Settings
+from nova_loadaware.samples import Batch, Sample
+
+BASELINE = "nova-default"
+VMS_ON_A_HOST, VM_LIFETIME_S, HOSTS_IN_A_RACK, MULTI_CREATE = 15, 30 * 86400, 40, 5
+SETTINGS = Settings(disk_mbyte_s={"*": 400}, net_mbit_s={"*": 10000}, prometheus_timeout=3600)
+
+
+class SyntheticCloud:
+    name = "The synthetic telemetry"
+
+    def __init__(self, size: int, folder: Path) -> None:
+        self.now, self.folder, self.rng = 1_800_000_003.0, folder, random.Random(0)
+        racks = [
+            objects.Aggregate(name=f"r{n}", metadata={"rack": str(n)})
+            for n in range(size // HOSTS_IN_A_RACK + 1)
+        ]
+        self.hosts = [self._host(f"cmp{n}", racks[n // HOSTS_IN_A_RACK]) for n in range(size)]
+        self._vms = {
+            host.uuid: dict.fromkeys(host.instances, Vm(2, 4096, 0.5, 2048, 5, 20)) for host in self.hosts
+        }
+        ledger = Ledger(folder, SETTINGS)
+        for provider, vms in self._vms.items():
+            since = {vm: self.now - self.rng.uniform(0, VM_LIFETIME_S) for vm in vms}
+            ledger.reconcile(provider, 1, vms, since, self.now)
+
+    def _host(self, name: str, rack: Any) -> Any:
+        host = HostState(name, name, str(uuid.UUID(int=1)))
+        vars(host).update(
+            uuid=str(uuid.uuid4()),
+            vcpus_total=64,
+            vcpus_used=self.rng.randrange(20, 200),
+            cpu_allocation_ratio=4.0,
+            total_usable_ram_mb=2**18,
+            free_ram_mb=self.rng.randrange(2**14, 2**18),
+            ram_allocation_ratio=1.0,
+            free_disk_mb=self.rng.randrange(2**18, 2**21),
+            hypervisor_version=9_000_000,
+            instances={str(uuid.uuid4()): None for _ in range(VMS_ON_A_HOST)},
+            aggregates=[rack],
+            service={"disabled": False, "last_seen_up": datetime.now(UTC)},
+        )
+        return host
+
+    def fetch(self, after: float, until: float, step: int) -> Batch:
+        load = self.rng.uniform
+        return Batch(
+            [
+                Sample(host.host, at - 5, load(0, 0.8), load(0, 0.8), load(0, 300), net_mbit_s=load(0, 5000))
+                for at in range(int(after) + step, int(until) + 1, step)
+                for host in self.hosts
+            ]
+        )
+
+    def generations(self) -> Mapping[str, int]:
+        return dict.fromkeys(self._vms, 1)
+
+    def consumers(self, provider: str) -> Mapping[str, Vm]:
+        return self._vms[provider]
+
+    def is_migration(self, consumer: str) -> bool:
+        return False
+
+
+def timed(work: Callable[[], object]) -> float:
+    gc.collect()
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def schedule(scheduler: offline.Scheduler, hosts: list[Any], count: int) -> None:
+    """As nova-scheduler does: a pass for each instance, and after several one more for alternates."""
+    spec = objects.RequestSpec(
+        flavor=objects.Flavor(vcpus=2, memory_mb=4096, extra_specs={"loadaware:cpu_cores": "1"}),
+        image=objects.ImageMeta(properties=objects.ImageMetaProps()),
+        instance_group=None,
+        scheduler_hints={},
+    )
+    for index in range(count + (count > 1)):
+        if index < count:
+            spec.instance_uuid = str(uuid.uuid4())
+        hosts = [weighed.obj for weighed in scheduler.weigh(scheduler.filter(hosts, spec, index), spec)]
+
+
+def compare(cloud: SyntheticCloud, monitor: Monitor, names: list[str], rounds: int) -> None:
+    schedulers = {}
+    for name in (BASELINE, *names):
+        with offline.scheduler(policies.parse(name), monitor, cloud, cloud.folder) as schedulers[name]:
+            schedulers[name].reconcile()
+    for count in (1, MULTI_CREATE):
+        took: dict[str, list[float]] = {name: [] for name in schedulers}
+        for _ in range(math.ceil(rounds / math.sqrt(count))):
+            for name in cloud.rng.sample(list(schedulers), len(schedulers)):
+                took[name].append(timed(lambda: schedule(schedulers[name], cloud.hosts, count)))  # noqa: B023
+        for name in names:
+            ratios = [ours / theirs for ours, theirs in zip(took[name], took[BASELINE], strict=True)]
+            low, median, high = statistics.quantiles(ratios)
+            print(
+                f"{len(cloud.hosts):,} hosts, {count} VMs, {name}: {median:.3f} "
+                f"(quartiles {low:.2f} to {high:.2f}) "
+                f"times {BASELINE}'s {statistics.median(took[BASELINE]) * 1000:.0f} ms",
+                flush=True,
+            )
+
+
+def refreshes(cloud: SyntheticCloud) -> Monitor:
+    monitor = Monitor(cloud, SETTINGS, lambda: cloud.now)
+    tracemalloc.start()
+    monitor.refresh()
+    monitor.keep_history()
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    minutes = []
+    for _ in range(5):
+        cloud.now += 60
+        minutes.append(timed(monitor.refresh))
+    with offline.scheduler(policies.parse("headroom"), monitor, cloud, cloud.folder) as scheduler:
+        ledger_s = timed(scheduler.reconcile)
+    print(
+        f"{len(cloud.hosts):,} hosts, refresh: {min(minutes) * 1000:.0f} ms for a new sample, "
+        f"{max(minutes) * 1000:.0f} ms with a step of history, {ledger_s * 1000:.0f} ms for the ledger; "
+        f"{kept / 2**20:.0f} MiB kept, {peak / 2**20:.0f} MiB at most",
+        flush=True,
+    )
+    return monitor
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--hosts", default="1000,10000")
+    parser.add_argument("--policies", default="headroom")
+    parser.add_argument("--rounds", type=int, default=41)
+    arguments = parser.parse_args()
+    objects.register_all()
+    logging.basicConfig(filename=os.devnull, level=logging.INFO)
+    nova.conf.CONF.set_override("service_down_time", 86400)
+    for size in map(int, arguments.hosts.split(",")):
+        with tempfile.TemporaryDirectory() as folder:
+            cloud = SyntheticCloud(size, Path(folder))
+            compare(cloud, refreshes(cloud), arguments.policies.split(","), arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()

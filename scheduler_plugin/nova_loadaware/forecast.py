@@ -1,0 +1,156 @@
+"""What load to expect on each host, and from one more VM. Pure functions.
+
+Unless it says otherwise, an array has a row for each host or VM and a column for each of RESOURCES, a load
+is a share of the host's capacity, and NaN is unknown.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.options import Settings
+
+_CPU, _DISK, _IOPS = 0, 2, 4
+# A VM's size is (vCPUs, RAM). Its disk and network traffic is taken to grow with its vCPUs.
+_SIZED_BY = [0, 1, 0, 0]
+# Use for each unit of size: in a cloud with no VMs to learn from, and the least and most that is believed.
+_FIRST_GUESS = np.array([0.2, 0.5, 0.0, 0.0])
+_LEAST_USE, _MOST_USE = _FIRST_GUESS / 4, np.array([1.0, 1.0, np.inf, np.inf])
+
+UNMEASURED_LEVEL = 0.8
+# These were fitted by replay, to two weeks of the Bitbrains trace.
+_BACKGROUND_DEVIATION = 0.07
+_DEVIATION_PER_PEAK = 0.5  # of the distance from a host's mean to its peak
+_TOWARDS_PEAK = 0.5  # where on that distance the fleet's use is read
+_HINTS_AT_ONCE = 0.8  # a host's VMs do not all peak together
+_LEAST_HINT = 0.3  # of what the VM would be expected to use without a hint
+
+
+class Hosts(NamedTuple):
+    latest: np.ndarray
+    measured_at: np.ndarray
+    mean: np.ndarray  # over the history window
+    peak: np.ndarray
+    capacity: np.ndarray  # a column for each of HINTS, in its unit
+    allocated: np.ndarray  # vCPUs and RAM
+    allocatable: np.ndarray
+
+
+class Vms(NamedTuple):
+    host: np.ndarray  # a row of Hosts
+    since: np.ndarray  # when it was placed
+    size: np.ndarray  # vCPUs and RAM
+    hints: np.ndarray  # a column for each of HINTS
+
+
+class Forecast(NamedTuple):
+    level: np.ndarray  # without the new VM; NaN for a resource that no host has measured
+    variance: np.ndarray
+    unseen: np.ndarray  # expected of VMs that the latest sample does not show yet
+    demand: np.ndarray  # the new VM's, on each host
+    demand_variance: np.ndarray
+
+
+def forecast(
+    hosts: Hosts, placed: Vms, size: np.ndarray, hints: np.ndarray, now: float, settings: Settings
+) -> Forecast:
+    """`size` and `hints` are the new VM's."""
+    measured = ~np.isnan(hosts.latest)
+    latest = np.where(measured, hosts.latest, UNMEASURED_LEVEL)
+    mean = np.where(measured & ~np.isnan(hosts.mean), hosts.mean, latest)
+    peak = np.fmax(hosts.peak, mean)
+    capacity = _completed(hosts.capacity)
+    scale = _scale(capacity)
+    cells = (placed.host[:, None] * len(RESOURCES) + np.arange(len(RESOURCES))).ravel()
+
+    def by_host(values: np.ndarray) -> np.ndarray:
+        return np.bincount(cells, values.ravel(), latest.size).reshape(latest.shape)
+
+    measured_at = np.where(measured, hosts.measured_at, now - settings.max_sample_age)
+    hidden = _fading(
+        measured_at[placed.host] - placed.since[:, None], settings.vm_warmup + settings.rate_window
+    )
+    age = (now - placed.since)[:, None]
+    sizes, scales = placed.size[:, _SIZED_BY], scale[placed.host]
+
+    seen_size = hosts.allocated[:, _SIZED_BY] - by_host(hidden * sizes)
+    in_use = np.maximum(latest, mean + _TOWARDS_PEAK * (peak - mean)) * scale
+    use = _use_by_size(in_use, seen_size, measured & (seen_size > 0), size[_SIZED_BY])
+
+    hinted = _as_shares(placed.hints, capacity[placed.host])
+    stated = np.fmax(hinted, 0)
+    promised = by_host(stated * _fading(age, settings.hint_lifetime))
+    shown = np.maximum(peak, latest) + by_host(stated * hidden)
+    credence = _credence(promised * scale * measured, shown * scale * measured)
+
+    expected = _expected(hinted * credence, use * sizes / scales)
+    unseen = by_host(expected * hidden)
+    level = np.maximum(np.maximum(mean, latest + unseen), _HINTS_AT_ONCE * credence * promised)
+    variance = _BACKGROUND_DEVIATION**2 + (_DEVIATION_PER_PEAK * (peak - mean)) ** 2
+    # A VM's swings count apart until the host's history has had time to show them.
+    untried = np.maximum(hidden, _fading(age, settings.history_window))
+    variance += by_host(_variance(expected, sizes / scales) * untried)
+
+    relative_size = size[_SIZED_BY] / scale
+    demand = _expected(_as_shares(hints[None, :], capacity) * credence, use * relative_size)
+    level[:, ~measured.any(axis=0)] = np.nan
+    return Forecast(level, variance, unseen, demand, _variance(demand, relative_size))
+
+
+def _fading(age: np.ndarray, span: float) -> np.ndarray:
+    """1 before age 0, falling evenly to 0 at `span`."""
+    return np.clip(1 - age / span, 0, 1) if span else (age < 0).astype(float)
+
+
+def _completed(capacity: np.ndarray) -> np.ndarray:
+    """A host whose capacity is unknown is taken to be like the average of the others."""
+    known = capacity > 0
+    if known.all():
+        return capacity
+    count = known.sum(axis=0)
+    return np.where(
+        known, capacity, np.where(known, capacity, 0).sum(axis=0) / np.where(count, count, np.nan)
+    )
+
+
+def _scale(capacity: np.ndarray) -> np.ndarray:
+    """How large hosts are beside each other. Where no capacity is known, they are all alike."""
+    scale = capacity[:, : len(RESOURCES)].copy()
+    if np.isnan(scale[0, _DISK]):
+        scale[:, _DISK] = capacity[:, _IOPS]
+    scale[:, np.isnan(scale[0])] = 1.0
+    return scale
+
+
+def _as_shares(hints: np.ndarray, capacity: np.ndarray) -> np.ndarray:
+    shares = hints / capacity
+    shares[:, _DISK] = np.fmax(shares[:, _DISK], shares[:, _IOPS])
+    return shares[:, : len(RESOURCES)]
+
+
+def _use_by_size(
+    in_use: np.ndarray, size: np.ndarray, counts: np.ndarray, new_size: np.ndarray
+) -> np.ndarray:
+    """What the fleet's VMs use for each vCPU or MB. The first guess weighs as much as one VM."""
+    total_use = (in_use * counts).sum(axis=0) + _FIRST_GUESS * new_size
+    total_size = (size * counts).sum(axis=0) + new_size
+    return np.clip(total_use / np.maximum(total_size, 1), _LEAST_USE, _MOST_USE)
+
+
+def _credence(promised: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """How far hints are believed: less than fully when they add up to more than the fleet's peaks."""
+    total, seen = promised.sum(axis=0), shown.sum(axis=0)
+    return np.divide(seen, total, out=np.ones_like(total), where=total > seen)
+
+
+def _expected(hinted: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    # No VM takes more than a whole host, whatever its flavor says.
+    return np.minimum(np.where(np.isnan(hinted), usual, np.maximum(hinted, _LEAST_HINT * usual)), 1.0)
+
+
+def _variance(expected: np.ndarray, relative_size: np.ndarray) -> np.ndarray:
+    """Give or take as much again, except that vCPUs are mostly either idle or flat out."""
+    variance = expected**2
+    variance[:, _CPU] = expected[:, _CPU] * np.minimum(relative_size[:, _CPU], 1.0)
+    return variance

@@ -1,0 +1,89 @@
+"""Each host's load over a long window, at a coarser step, reduced to its mean and its peak."""
+
+import math
+import time
+from collections.abc import Mapping
+
+import numpy as np
+
+from nova_loadaware import arithmetic
+from nova_loadaware.arithmetic import RESOURCES, Capacity
+from nova_loadaware.options import Settings
+from nova_loadaware.samples import Source, TelemetryError
+
+_MOST_STEPS = 288
+_MOST_SAMPLES_IN_AN_ANSWER = 20_000
+_LARGEST_SHARE = 100.0  # keeps a broken query's value finite in 16 bits
+
+
+class History:
+    """For the one thread that refreshes."""
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._source = source
+        interval = settings.sample_interval
+        self._step = math.ceil(settings.history_window / _MOST_STEPS / interval) * interval
+        self._count = math.ceil(settings.history_window / self._step)
+        self._rows: dict[str, int] = {}
+        # A ring: the step of each slot, and its loads by host and resource.
+        self._steps: list[int | None] = [None] * self._count
+        self._loads = np.empty((self._count, 0, len(RESOURCES)), np.float16)
+        self._steps_in_an_answer = _MOST_STEPS
+        self._mean = self._peak = np.full((1, len(RESOURCES)), np.nan)
+        self.problem: str | None = None
+
+    def mean_and_peak(self, targets: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each target, and a last one of NaN."""
+        rows = [self._rows.get(target, -1) for target in targets] + [-1]
+        return self._mean[rows], self._peak[rows]
+
+    def advance(self, until: int, capacities: Mapping[str, Capacity], patience_s: float) -> bool:
+        """Fetch missing steps, newest first, while patience lasts. Returns whether any were missing."""
+        end = until - until % self._step
+        window = range(end, end - self._count * self._step, -self._step)
+        missing = [at for at in window if self._steps[self._slot(at)] != at]
+        if not missing or not capacities:
+            return False
+        self._make_room(capacities)
+        for at in missing:
+            self._steps[self._slot(at)], self._loads[self._slot(at)] = None, np.nan
+        deadline, self.problem = time.monotonic() + patience_s, None
+        while missing and not self.problem and time.monotonic() < deadline:
+            most = max(1, min(self._steps_in_an_answer, _MOST_SAMPLES_IN_AN_ANSWER // len(capacities)))
+            run = [at for back, at in enumerate(missing[:most]) if at == missing[0] - back * self._step]
+            try:
+                self._fetch(run, capacities)
+                del missing[: len(run)]
+            except Exception as error:
+                cause = str(error) if isinstance(error, TelemetryError) else f"could not be read: {error!r}"
+                self.problem = f"{cause} (for the history)"
+                self._steps_in_an_answer = max(1, len(run) // 2)  # perhaps it was too much to ask
+        self._summarise()
+        return True
+
+    def _slot(self, at: int) -> int:
+        return at // self._step % self._count
+
+    def _make_room(self, targets: Mapping[str, Capacity]) -> None:
+        for target in targets:
+            self._rows.setdefault(target, len(self._rows))
+        if more := len(self._rows) - self._loads.shape[1]:
+            self._loads = np.pad(self._loads, [(0, 0), (0, more), (0, 0)], constant_values=np.nan)
+
+    def _fetch(self, run: list[int], capacities: Mapping[str, Capacity]) -> None:
+        batch = self._source.fetch(run[-1] - self._step, run[0], self._step)
+        loads = np.full((len(run), len(self._rows), len(RESOURCES)), np.nan)
+        for sample in batch.samples:
+            back = int((run[0] - sample.time) // self._step)
+            if sample.host in capacities and 0 <= back < len(run):
+                loads[back, self._rows[sample.host]] = arithmetic.loads(sample, capacities[sample.host])
+        for at, values in zip(run, np.minimum(loads, _LARGEST_SHARE), strict=True):
+            self._steps[self._slot(at)], self._loads[self._slot(at)] = at, values
+
+    def _summarise(self) -> None:
+        self._mean, self._peak = np.full((2, len(self._rows) + 1, len(RESOURCES)), np.nan)
+        for first in range(0, len(self._rows), 256):  # a block at a time, to keep the copies small
+            loads = self._loads[:, first : first + 256].astype(np.float32)
+            rows, count = slice(first, first + loads.shape[1]), (loads >= 0).sum(axis=0)
+            self._mean[rows] = np.fmax(loads, 0).sum(axis=0, dtype=float) / np.where(count, count, np.nan)
+            self._peak[rows] = np.fmax.reduce(loads)

@@ -1,0 +1,109 @@
+"""What flavors and aggregates say to the plugin. A value that cannot be used is explained and left out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from nova.scheduler import utils
+
+from nova_loadaware.arithmetic import RESOURCES
+
+PREFIX = "loadaware:"
+HINTS = ("cpu_cores", "ram_mb", "disk_mbyte_s", "net_mbit_s", "disk_iops")
+_LIMITS = tuple(f"{resource}_limit" for resource in RESOURCES)
+_MULTIPLIERS = tuple(f"{name}_weight_multiplier" for name in (*RESOURCES, "headroom"))
+_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), 1.0) | dict.fromkeys(("false", "no", "off", "0", ""), 0.0)
+
+
+class Vm(NamedTuple):
+    """A VM's size, and its hints in the order of HINTS; None where it has none."""
+
+    vcpus: float
+    ram: float
+    cpu_cores: float | None = None
+    ram_mb: float | None = None
+    disk_mbyte_s: float | None = None
+    net_mbit_s: float | None = None
+    disk_iops: float | None = None
+
+
+def _value(name: str, text: str, switch: str, numbers: Sequence[str]) -> float:
+    if name == switch:
+        if (state := _SWITCH.get(text.strip().lower())) is None:
+            raise ValueError("is neither on (true, yes, on, 1) nor off (false, no, off, 0, nothing)")
+        return state
+    if name not in numbers:
+        raise ValueError(f"is not one of {', '.join([*numbers, switch])}")
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if name in _LIMITS and not 0 <= number <= 1:
+        raise ValueError("is not a number from 0 to 1")
+    if not 0 <= number < math.inf:
+        raise ValueError("is not a number from 0 up")
+    return number
+
+
+def _parse(
+    pairs: Mapping[str, str], switch: str, numbers: Sequence[str], complaints: list[str], owner: Any
+) -> dict[str, float]:
+    values = {}
+    for key, text in pairs.items():
+        if key.startswith(PREFIX):
+            name = key.removeprefix(PREFIX)
+            try:
+                values[name] = _value(name, text or "", switch, numbers)
+            except ValueError as error:
+                called = f" {owner.name!r}" if "name" in owner else ""
+                complaints.append(f"{key}={text!r} of {owner.obj_name().lower()}{called} {error}")
+    return values
+
+
+class Metadata:
+    """For one request and its candidates."""
+
+    def __init__(self, flavor: Any, hosts: Sequence[Any]) -> None:
+        self.complaints: list[str] = []
+        specs = flavor.extra_specs if "extra_specs" in flavor else {}
+        stated = _parse(specs, "ignore_load", HINTS, self.complaints, flavor)
+        self.ignore_load = bool(stated.get("ignore_load"))
+        self.vm = Vm(flavor.vcpus, flavor.memory_mb, *map(stated.get, HINTS))
+
+        self._hosts = hosts
+        self._aggregates = {id(aggregate): aggregate for host in hosts for aggregate in host.aggregates}
+        self._by_aggregate = {
+            key: values
+            for key, each in self._aggregates.items()
+            if (values := _parse(each.metadata, "shadow", _LIMITS + _MULTIPLIERS, self.complaints, each))
+        }
+        self.shadow = any(values.get("shadow") for values in self._by_aggregate.values())
+
+    def by_host(self, option: str, default: float) -> np.ndarray:
+        """Each host's value of one of our options. As in Nova, the lowest among its aggregates counts."""
+        stated = {key: values[option] for key, values in self._by_aggregate.items() if option in values}
+        if not stated:
+            return np.full(len(self._hosts), default)
+        return np.array(
+            [
+                min([stated[key] for key in map(id, h.aggregates) if key in stated] or [default])
+                for h in self._hosts
+            ]
+        )
+
+    def nova_by_host(self, option: str, default: float) -> np.ndarray:
+        """Each host's value of one of Nova's multipliers."""
+        return np.array([utils.get_weight_multiplier(host, option, default) for host in self._hosts])
+
+    def nova_overrides(self) -> list[tuple[dict[str, str], list[int]]]:
+        """For each aggregate that sets multipliers of Nova's: those keys, and which hosts are in it."""
+        overrides: dict[int, tuple[dict[str, str], list[int]]] = {}
+        for key, aggregate in self._aggregates.items():
+            names = [n for n in aggregate.metadata if n.endswith("_multiplier") and not n.startswith(PREFIX)]
+            if names:
+                overrides[key] = {name: aggregate.metadata[name] for name in names}, []
+        for row, host in enumerate(self._hosts if overrides else ()):
+            for key in overrides.keys() & map(id, host.aggregates):
+                overrides[key][1].append(row)
+        return list(overrides.values())

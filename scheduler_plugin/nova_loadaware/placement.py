@@ -1,0 +1,39 @@
+"""Reads allocations from Placement, with the login in nova.conf's [placement]."""
+
+from functools import cached_property
+from typing import Any
+
+import nova.utils
+
+from nova_loadaware.metadata import Vm
+
+_HEADERS = {"Accept": "application/json", "OpenStack-API-Version": "placement 1.38"}  # has consumer types
+_TIMEOUT_S = 10
+
+
+class Placement:
+    """For one thread. It connects at the first call, so that no socket crosses Nova's fork."""
+
+    @cached_property
+    def _adapter(self) -> Any:
+        adapter = nova.utils.get_ksa_adapter("placement")
+        adapter.session.timeout = adapter.session.timeout or _TIMEOUT_S
+        return adapter
+
+    def _get(self, path: str) -> dict[str, Any]:
+        return self._adapter.get(path, headers=dict(_HEADERS), raise_exc=True, log=False).json()
+
+    def generations(self) -> dict[str, int]:
+        providers = self._get("/resource_providers")["resource_providers"]
+        return {each["uuid"]: each["generation"] for each in providers if not each["parent_provider_uuid"]}
+
+    def consumers(self, provider: str) -> dict[str, Vm]:
+        vms = {}
+        for consumer, held in self._get(f"/resource_providers/{provider}/allocations")["allocations"].items():
+            resources = held["resources"]
+            if vcpus := resources.get("VCPU", 0) + resources.get("PCPU", 0):
+                vms[consumer] = Vm(vcpus, resources.get("MEMORY_MB", 0))
+        return vms
+
+    def is_migration(self, consumer: str) -> bool:
+        return self._get(f"/allocations/{consumer}").get("consumer_type") == "MIGRATION"

@@ -1,0 +1,56 @@
+"""One pass of Nova's weight handler, read once into plain values."""
+
+import itertools
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from nova_loadaware.metadata import Metadata
+from nova_loadaware.survey import Survey
+
+# The numbers in a HostState that headroom or one of Nova's weighers reads.
+FIELDS = (
+    "vcpus_total",
+    "vcpus_used",
+    "cpu_allocation_ratio",
+    "total_usable_ram_mb",
+    "free_ram_mb",
+    "ram_allocation_ratio",
+    "free_disk_mb",
+    "num_io_ops",
+    "num_instances",
+    "failed_builds",
+    "hypervisor_version",
+)
+SOFT_POLICIES = {"soft-affinity": 1, "soft-anti-affinity": -1}
+
+
+def instance_of(spec: Any) -> str:
+    return spec.instance_uuid if spec is not None and "instance_uuid" in spec else "unknown"
+
+
+class Request:
+    def __init__(self, spec: Any, candidates: Sequence[Any], survey: Survey, shadow: bool) -> None:
+        self.spec, self.survey = spec, survey
+        self.instance = instance_of(spec)
+        self.hosts: Sequence[Any] = survey.hosts
+        self.metadata = Metadata(spec.flavor, self.hosts)
+        self.shadow = shadow or self.metadata.shadow
+        # What the weighers that are listed before ours gave.
+        self.earlier = np.fromiter(map(attrgetter("weight"), candidates), float, len(candidates))
+        group = spec.instance_group if "instance_group" in spec else None
+        self.soft_policy: str | None = group.policy if group and group.policy in SOFT_POLICIES else None
+
+    @cached_property
+    def fields(self) -> dict[str, np.ndarray]:
+        values = itertools.chain.from_iterable(map(attrgetter(*FIELDS), self.hosts))
+        table = np.fromiter(values, float, len(self.hosts) * len(FIELDS)).reshape(-1, len(FIELDS))
+        return dict(zip(FIELDS, table.T, strict=True))
+
+    @cached_property
+    def group_members(self) -> np.ndarray:
+        members = set(self.spec.instance_group.members)
+        return np.array([len(members.intersection(host.instances)) for host in self.hosts], float)

@@ -1,0 +1,96 @@
+"""Works out the points of all the plugin's weighers together, so that they see one snapshot."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import nova.conf
+import numpy as np
+
+from nova_loadaware import recording
+from nova_loadaware.arithmetic import RESOURCES, minmax_scores
+from nova_loadaware.headroom import Headroom
+from nova_loadaware.request import SOFT_POLICIES, Request
+from nova_loadaware.runtime import Runtime
+
+CONF = nova.conf.CONF
+HEADROOM, SOFT_GROUP = "headroom", "soft_group"
+Points = dict[str, np.ndarray]  # by weigher; a value for each candidate
+
+# One member of a server group more or less outweighs all load until hosts differ by this many members. With
+# the default multipliers that stays far below the 1,000,000 of a failed build or a move between cells.
+_TIMES_LOAD = 25
+
+
+def play(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
+    """A weigher that is left out of the answer gives no points."""
+    survey = runtime.survey([candidate.obj for candidate in candidates])
+    request = Request(spec, candidates, survey, runtime.settings.shadow)
+    # Nova weighs a multi-create's last instance twice, the second time for alternates.
+    deciding = runtime.log.first(spec, f"weighed {request.instance}")
+    counts = survey.any_measured and not request.metadata.ignore_load
+
+    points = _minmax(runtime, request) if counts else {}
+    if counts and request.soft_policy:
+        points[SOFT_GROUP] = _soft_group(runtime, request)
+    details, problems = {}, []
+    if HEADROOM in runtime.weighers:
+        headroom = Headroom(request, runtime.settings)
+        multipliers = _multipliers(runtime, request, HEADROOM)
+        with runtime.ledger.turn(survey.now, request.instance if deciding else None) as turn:
+            if counts:
+                points[HEADROOM] = multipliers * headroom.score(turn.arrivals)
+            if deciding:  # even when load does not count, as this VM's will
+                likely = request.hosts[_best(request, {} if request.shadow else points)]
+                turn.pick(request.instance, likely.uuid, request.metadata.vm)
+        details = headroom.details
+        problems = [turn.placement_problem, runtime.reconciler and runtime.reconciler.problem]
+
+    runtime.log.gaps(spec, survey, [problem for problem in problems if problem])
+    runtime.log.complaints(spec, request.metadata.complaints)
+    if deciding:
+        _report(runtime, request, points, details)
+    return {} if request.shadow else points
+
+
+def _multipliers(runtime: Runtime, request: Request, weigher: str) -> np.ndarray:
+    option = f"{weigher}_weight_multiplier"
+    return request.metadata.by_host(option, getattr(runtime.settings, option))
+
+
+def _minmax(runtime: Runtime, request: Request) -> Points:
+    return {
+        resource: _multipliers(runtime, request, resource)
+        * minmax_scores(loads, runtime.settings.min_load_range)
+        for resource, loads in zip(RESOURCES, request.survey.shares.T, strict=True)
+        if resource in runtime.weighers
+    }
+
+
+def _soft_group(runtime: Runtime, request: Request) -> np.ndarray:
+    """Nova's own verdict again, with more weight. Raising its multiplier would also change the fallback."""
+    policy = request.soft_policy or ""
+    option = f"{policy.replace('-', '_')}_weight_multiplier"
+    stock = request.metadata.nova_by_host(option, CONF.filter_scheduler[option])
+    verdict = _stretched(stock * _stretched(SOFT_POLICIES[policy] * request.group_members))
+    return (
+        _TIMES_LOAD * sum(_multipliers(runtime, request, name).max() for name in runtime.weighers) * verdict
+    )
+
+
+def _stretched(values: np.ndarray) -> np.ndarray:
+    return (values - values.min()) / (np.ptp(values) or 1.0)
+
+
+def _best(request: Request, points: Points) -> int:
+    return int(np.argmax(sum(points.values(), request.earlier)))
+
+
+def _report(runtime: Runtime, request: Request, points: Points, details: Points) -> None:
+    log, spec, hosts = runtime.log, request.spec, request.hosts
+    log.weighed(spec, request.survey, sum(points.values(), request.earlier))
+    log.narrow_choice(len(hosts), request.survey)
+    if request.shadow and points:
+        log.shadowed(spec, hosts[_best(request, points)].host, hosts[_best(request, {})].host)
+    if runtime.records:
+        with log.despite_failure(spec, "its decision was not recorded"):
+            runtime.records.add(recording.of_weighing(request, points, details, log.refusals(spec)))

@@ -1,0 +1,187 @@
+"""The headroom policy in Nova's handlers, on a fake source and a fake Placement."""
+
+import math
+import random
+import uuid
+from collections import Counter
+
+import pytest
+from nova import objects
+
+HOUR = 3600
+BUSY = {"loadaware:cpu_cores": "2"}
+
+
+def three_near_equal_hosts(cloud):
+    for name, cpu in zip("abc", (0.10, 0.12, 0.14), strict=True):
+        cloud.measure(name, cpu=cpu)
+    return [cloud.host(name) for name in "abc"]
+
+
+@pytest.mark.parametrize("hints", [BUSY, None], ids=["hints", "no hints"])
+@pytest.mark.parametrize("one_request", [True, False], ids=["one request", "six requests"])
+def test_a_burst_spreads_while_metrics_are_frozen(cloud, hints, one_request):
+    hosts, placed = three_near_equal_hosts(cloud), Counter()
+    spec = cloud.request(hints, vcpus=2)
+    with cloud.scheduler("headroom") as scheduler:
+        for _ in range(6):
+            spec = spec if one_request else cloud.request(hints, vcpus=2)
+            spec.instance_uuid = str(uuid.uuid4())
+            best = scheduler.weigh(hosts, spec)[0].obj
+            placed[best.host] += 1
+            if one_request:  # only there does Nova move the host's allocation
+                best.vcpus_used += 2
+                best.free_ram_mb -= 512
+    assert placed == {"a": 2, "b": 2, "c": 2}
+
+
+def test_a_vm_counts_once_from_its_pick_until_samples_cover_it(cloud):
+    hosts, monitor = three_near_equal_hosts(cloud), cloud.monitor()
+    with cloud.scheduler("headroom", monitor) as scheduler:
+
+        def unseen_on_a():
+            monitor.refresh()
+            scheduler.reconcile()
+            return cloud.explain(scheduler, hosts)["a"]["unseen"]["cpu"]
+
+        scheduler.reconcile()
+        spec = cloud.request(BUSY, vcpus=2)
+        for _ in ("the choice", "alternates"):
+            scheduler.weigh(hosts, spec)
+        assert unseen_on_a() == pytest.approx(0.25)
+        cloud.placement.claim(hosts[0], spec.instance_uuid)
+        cloud.now += 20
+        assert unseen_on_a() == pytest.approx(0.25)
+        for seconds, expected in ((160, 0.125), (180, 0)):  # vm_warmup and rate_window make 360 s
+            cloud.now += seconds
+            for name in "abc":
+                cloud.measure(name, age=0, cpu=0.35)
+            monitor.refresh(until=math.ceil(cloud.now / 60) * 60)
+            assert cloud.explain(scheduler, hosts)["a"]["unseen"]["cpu"] == pytest.approx(expected)
+            scheduler.reconcile()
+
+
+def test_a_small_empty_host_beats_a_large_one_that_is_half_full(cloud):
+    cloud.measure("large", ram=0.5)
+    cloud.measure("small", ram=0.01)
+    hosts = [
+        cloud.host("large", total_usable_ram_mb=2**21, free_ram_mb=2**20),
+        cloud.host("small", total_usable_ram_mb=2**19, free_ram_mb=2**19),
+    ]
+    assert cloud.rank("nova-default", hosts)[0] == "large"
+    assert cloud.rank("headroom", hosts)[0] == "small"
+
+
+@pytest.mark.parametrize("measure", ["cpu", "ram", "disk_busy", "net_link"])
+def test_a_host_that_is_saturated_in_any_resource_is_avoided(cloud, measure):
+    cloud.measure("emptier", **{measure: 0.95})
+    cloud.measure("fuller", cpu=0.3, ram=0.3, disk_busy=0.3, net_link=0.3)
+    hosts = [cloud.host("emptier", size=4), cloud.host("fuller", vcpus_used=8, free_ram_mb=4096)]
+    assert cloud.rank("headroom", hosts)[0] == "fuller"
+
+
+def test_noise_in_three_resources_does_not_outvote_saturation_in_one(cloud):
+    cloud.measure("calm", cpu=0.10, ram=0.401, disk_busy=0.201, net_link=0.011)
+    cloud.measure("saturated", cpu=0.95, ram=0.4, disk_busy=0.2, net_link=0.01)
+    hosts = [cloud.host("calm"), cloud.host("saturated")]
+    assert (cloud.rank("minmax", hosts)[0], cloud.rank("headroom", hosts)[0]) == ("saturated", "calm")
+
+
+def test_a_nightly_peak_counts_by_day(cloud):
+    for age in range(10, 24 * HOUR, 300):
+        cloud.measure("nightly", age=age, cpu=0.98 if 8 * HOUR < age < 11 * HOUR else 0.1)
+        cloud.measure("steady", age=age, cpu=0.3)
+    hosts = [cloud.host("nightly"), cloud.host("steady")]
+    assert cloud.rank("headroom", hosts)[0] == "steady"
+    assert cloud.rank("headroom", hosts, monitor=cloud.monitor(history_window=HOUR))[0] == "nightly"
+
+
+@pytest.mark.parametrize(
+    ("hint", "expected"),
+    [({"cpu_cores": "4"}, "io"), ({"disk_mbyte_s": "50"}, "cpu"), ({"disk_iops": "500"}, "cpu")],
+)
+def test_a_hint_sends_a_vm_where_its_resource_is_free(cloud, hint, expected):
+    cloud.measure("cpu", cpu=0.6, disk_mbyte_s=10, disk_iops=100)
+    cloud.measure("io", cpu=0.1, disk_mbyte_s=60, disk_iops=600)
+    monitor = cloud.monitor(disk_mbyte_s={"*": 100}, disk_iops={"*": 1000})
+    spec = cloud.request({f"loadaware:{key}": value for key, value in hint.items()}, vcpus=4)
+    assert cloud.rank("headroom", [cloud.host("cpu"), cloud.host("io")], spec, monitor)[0] == expected
+
+
+@pytest.mark.parametrize(("hint", "really", "expected"), [("0", 0.9, 0.9), ("8", 0.1, 0.16)])
+def test_measurements_overrule_a_false_hint(cloud, hint, really, expected):
+    hosts, monitor = three_near_equal_hosts(cloud), cloud.monitor()
+    with cloud.scheduler("headroom", monitor) as scheduler:
+        spec = cloud.request({"loadaware:cpu_cores": hint}, vcpus=8)
+        best = scheduler.weigh(hosts, spec)[0].obj
+        cloud.placement.claim(best, spec.instance_uuid)
+        scheduler.reconcile()
+        cloud.now += 2 * 24 * HOUR
+        for host in hosts:
+            cloud.measure(host.host, cpu=really if host is best else 0.05)
+        monitor.refresh()
+        scheduler.reconcile()
+        assert cloud.explain(scheduler, hosts)[best.host]["level"]["cpu"] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("third", ["absent", "nan"])
+def test_an_unmeasured_host_neither_looks_idle_nor_moves_the_others(cloud, third):
+    for name, load in {"low": 0.1, "high": 0.9, third: math.nan}.items():
+        if name != "absent":
+            cloud.measure(name, cpu=load, ram=load, disk_busy=load, net_link=load)
+    hosts = [cloud.host(name) for name in ("high", "low", third)]
+    with_it, without = dict(cloud.weigh("headroom", hosts)), dict(cloud.weigh("headroom", hosts[:2]))
+    assert {name: with_it[name] for name in without} == pytest.approx(without)
+    assert with_it[third] - with_it["high"] < (with_it["low"] - with_it["high"]) / 4
+
+
+def test_the_other_resources_rank_when_one_query_is_empty(cloud):
+    cloud.measure("a", cpu=None, ram=0.9)
+    cloud.measure("b", cpu=None, ram=0.2)
+    assert cloud.rank("headroom", [cloud.host("a", size=2), cloud.host("b")]) == ["b", "a"]
+    assert "for a, b (check cpu_query)" in cloud.logged("WARNING")[0]
+
+
+def test_a_stale_sample_loses_to_a_fresh_one_and_then_allocation_decides(cloud):
+    cloud.measure("a", age=600, cpu=0.05)
+    cloud.measure("b", age=10, cpu=0.4)
+    hosts, monitor = [cloud.host("a", size=2), cloud.host("b")], cloud.monitor()
+    assert cloud.rank("headroom", hosts, monitor=monitor) == ["b", "a"]
+    cloud.now += 600
+    assert cloud.weigh("headroom", hosts, monitor=monitor) == cloud.weigh("nova-default", hosts)
+
+
+def test_overload_everywhere_refuses_nothing_unless_the_filter_is_on(cloud):
+    cloud.measure("a", cpu=1.0, ram=0.99)
+    cloud.measure("b", cpu=0.95)
+    hosts = [cloud.host("a"), cloud.host("b")]
+    assert (cloud.rank("headroom", hosts), cloud.rank("headroom+filter", hosts)) == (["b", "a"], [])
+
+
+def test_a_move_within_the_cell_outweighs_load(cloud):
+    cloud.measure("idle")
+    cloud.measure("busy", cpu=0.99)
+    home = objects.CellMapping(uuid=str(uuid.UUID(int=1)))
+    hosts = [cloud.host("idle", cell_uuid=str(uuid.UUID(int=2))), cloud.host("busy")]
+    spec = cloud.request(requested_destination=objects.Destination(cell=home, allow_cross_cell_move=True))
+    assert (cloud.rank("headroom", hosts)[0], cloud.rank("headroom", hosts, spec)[0]) == ("idle", "busy")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_whatever_the_input_points_are_finite_and_more_load_never_helps(cloud, seed):
+    rng = random.Random(seed)
+    odd = [None, math.nan, math.inf, -3, 0, 1, 1e30]
+    hosts = []
+    for index in range(rng.randint(1, 6)):
+        values = {key: rng.choice([*odd, rng.random()]) for key in ("cpu", "ram", "disk_busy", "net_link")}
+        cloud.measure(f"h{index}", **values)
+        hosts.append(cloud.host(f"h{index}", size=rng.choice([0, 1, 8]), vcpus_used=rng.randrange(99)))
+    low = rng.random()
+    cloud.measure("less", cpu=low)
+    cloud.measure("more", cpu=rng.uniform(low, 1))
+    hints = {f"loadaware:{key}": rng.choice(["0", "1", "1e300"]) for key in ("cpu_cores", "net_mbit_s")}
+    spec = cloud.request(rng.choice([hints, None]))
+    weights = dict(cloud.weigh("headroom", [*hosts, cloud.host("less"), cloud.host("more")], spec))
+    assert all(-10 < weight < 1010 for weight in weights.values())
+    assert weights["less"] >= weights["more"]
+    assert not any("fault" in line for line in cloud.logged("WARNING"))

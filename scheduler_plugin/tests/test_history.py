@@ -1,0 +1,64 @@
+import random
+
+import numpy as np
+import pytest
+
+from nova_loadaware.samples import TelemetryError
+
+
+def looking_back(cloud, **options):
+    monitor = cloud.monitor(**options)
+    monitor.keep_history()
+    return monitor
+
+
+def test_the_mean_and_peak_cover_the_window_and_skip_gaps(cloud):
+    for age, cpu in {10: 0.2, 310: 0.6, 610: None, 86_000: 0.1, 87_000: 1.0}.items():
+        cloud.measure("a", age=age, cpu=cpu)
+    snapshot = looking_back(cloud).snapshot
+    assert (snapshot.mean[0, 0], snapshot.peak[0, 0]) == pytest.approx((0.3, 0.6), abs=1e-3)
+
+
+def test_a_running_scheduler_and_a_restarted_one_have_the_same_history(cloud):
+    rng, running = random.Random(0), looking_back(cloud, history_window=1800)
+    for minute in range(100):
+        cloud.now += 60
+        for host in "abc"[: 1 + minute // 40]:
+            cloud.measure(host, cpu=rng.random())
+        cloud.source.error = TelemetryError("is down") if 85 < minute < 90 else None
+        running.refresh()
+    restarted = looking_back(cloud, history_window=1800)
+    np.testing.assert_array_equal(running.snapshot.mean, restarted.snapshot.mean)
+    np.testing.assert_array_equal(running.snapshot.peak, restarted.snapshot.peak)
+
+
+def test_only_new_steps_are_fetched(cloud):
+    cloud.measure("a")
+    monitor = looking_back(cloud)
+    cloud.source.calls.clear()
+    cloud.now += 300
+    cloud.measure("a")
+    monitor.refresh()
+    monitor.refresh()
+    assert cloud.source.calls == [(1_800_000_000, 1_800_000_300)] * 2  # the latest samples, and the history
+
+
+def test_a_source_that_refuses_long_spans_is_asked_for_shorter_ones(cloud):
+    cloud.measure("a")
+    cloud.measure("b")
+    cloud.measure("a", age=80_000, cpu=0.9)
+    fetch = cloud.source.fetch
+
+    def briefly(after, until, step):
+        if until - after > 30_000:
+            raise TelemetryError("did not answer within 10 s")
+        return fetch(after, until, step)
+
+    cloud.source.fetch = briefly
+    monitor = looking_back(cloud)
+    assert cloud.rank("headroom", [cloud.host("a"), cloud.host("b")], monitor=monitor) == ["a", "b"]
+    assert cloud.logged("WARNING")[0].endswith("did not answer within 10 s (for the history)")
+    monitor.refresh()
+    monitor.refresh()
+    assert cloud.rank("headroom", [cloud.host("a"), cloud.host("b")], monitor=monitor) == ["b", "a"]
+    assert len(cloud.logged("WARNING")) == 1

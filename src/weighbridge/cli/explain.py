@@ -1,0 +1,56 @@
+"""`explain`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
+
+if TYPE_CHECKING:
+    from openstack.connection import Connection
+
+
+def explain(
+    vm: Annotated[str, typer.Argument(help="Its name or UUID.")],
+    inventory: Inventory = DEFAULT_INVENTORY,
+    as_json: AsJson = False,
+) -> None:
+    """Show why a VM went where it did: each candidate's load, each weigher's points, and what decided."""
+    from nova_loadaware.explain import NO_RECORD
+    from nova_loadaware.explanation_text import as_text
+
+    lab = Lab(inventory)
+    cloud = lab.cloud()
+    lab.enter()
+    question = _ask_nova(cloud.connect(), vm)
+    explanations = lab.explanations(question)
+    if not explanations:
+        raise WeighbridgeError(f"no scheduler has a record of {vm}. {NO_RECORD}")
+    latest = max(explanations, key=lambda explanation: explanation["time"])
+    print(json.dumps(latest) if as_json else as_text(latest))
+
+
+def _ask_nova(connection: "Connection", vm: str) -> dict[str, Any]:
+    from keystoneauth1.exceptions import ClientException
+    from openstack.exceptions import SDKException
+
+    try:
+        # Nova would read a name in a query as a regular expression.
+        servers = [
+            server
+            for server in connection.compute.servers(all_projects=True)
+            if vm in (server.id, server.name)
+        ]
+        computes = [service.host for service in connection.compute.services(binary="nova-compute")]
+    except (SDKException, ClientException) as error:
+        raise WeighbridgeError(f"Nova does not answer: {error}") from error
+    if not servers:
+        raise InputError(f"Nova has no VM with the name or UUID {vm!r}")
+    if len(servers) > 1:
+        raise InputError(
+            f"{len(servers)} VMs are called {vm!r}; give one of {', '.join(s.id for s in servers)}"
+        )
+    return {"instance": servers[0].id, "host": servers[0].compute_host or "", "computes": sorted(computes)}
