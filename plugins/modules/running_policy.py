@@ -16,18 +16,18 @@ from ansible.module_utils.basic import AnsibleModule
 SECTION = "filter_scheduler"  # the one that decides which filters and weighers run
 
 
-def reported_options(report: str) -> dict[tuple[str, str], str]:
-    """Each option of the report's configuration, a list's items joined with commas."""
-    options: dict[tuple[str, str], str] = {}
-    section = name = ""
-    for line in report.partition(" Configuration ")[2].splitlines()[1:]:
-        if match := re.fullmatch(r"(\S+): *", line):
-            section = match[1]
-        elif match := re.fullmatch(r"  (\S+) = ?(.*)", line):
+def reported_options(report: str) -> dict[str, str]:
+    """SECTION's options in the report, a list's or a mapping's items joined with commas."""
+    options: dict[str, str] = {}
+    name = ""
+    for line in report.partition(" Configuration ")[2].partition(f"\n{SECTION}:")[2].splitlines():
+        if re.match(r"\S", line):
+            break
+        if match := re.fullmatch(r"  ([^\s:]+)(?: =|:) ?(.*)", line):
             name = match[1]
-            options[section, name] = match[2]
-        elif line.startswith("    "):
-            options[section, name] = f"{options[section, name]},{line.strip()}".lstrip(",")
+            options[name] = match[2]
+        elif name and line.startswith("    "):
+            options[name] = f"{options[name]},{line.strip()}".lstrip(",")
     return options
 
 
@@ -38,14 +38,14 @@ def comparable(value: str) -> object:
         return sorted(item.strip() for item in value.split(","))  # the report sorts lists
 
 
-def differences(settings: str, running: dict[tuple[str, str], str]) -> list[str]:
+def differences(settings: str, running: dict[str, str]) -> list[str]:
     wanted = configparser.ConfigParser(strict=False, interpolation=None)
     wanted.read_string(settings)
     return [
-        f"{name} is {running.get((SECTION, name))}, not {value}"
+        f"{name} is {running.get(name)}, not {value}"
         for name, value in wanted[SECTION].items()
         # A repeated key; a filter that is enabled and runs was available.
-        if name != "available_filters" and comparable(value) != comparable(running.get((SECTION, name), ""))
+        if name != "available_filters" and comparable(value) != comparable(running.get(name, ""))
     ]
 
 

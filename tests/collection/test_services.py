@@ -14,8 +14,17 @@ filter_scheduler:
     ComputeFilter
     LoadFilter
   host_subset_size = 1
+
+  some_mapping:
+    a = 1
   weight_classes =
     nova.scheduler.weights.all_weighers
+
+loadaware:
+
+  cpu_cores:
+    compute1 = 0.55
+  host_subset_size = 9
 """
 SETTINGS = """# policy: example
 [filter_scheduler]

@@ -74,6 +74,16 @@ def wait_until():
     return wait
 
 
+@pytest.fixture(scope="session")
+def wait_until_idle(telemetry, wait_until):
+    def idle():
+        now = time.time()
+        samples = telemetry.history(now - telemetry.history_s, now)
+        return all(each.load is not None and each.load < 0.3 for each in samples if each.resource != "ram")
+
+    return lambda: wait_until(idle, "every host had been idle for a history window")
+
+
 @pytest.fixture(scope="module")
 def fleet(cloud):
     """Launches Debian guests, and deletes all test VMs after each file."""

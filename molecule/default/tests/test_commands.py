@@ -54,6 +54,7 @@ def test_a_compute_that_cannot_make_ports_is_not_ready(lab, on, place):
     assert "compute1:" not in done.stdout
 
 
+@pytest.mark.long
 def test_calibrate_finds_each_hosts_caps(weighbridge, cloud):
     done = weighbridge("calibrate", "--json")
     assert done.returncode == 0, done.stderr

@@ -1,5 +1,6 @@
 """Real load in a guest on the host with the most free allocation, and where each policy puts the next VM."""
 
+import json
 import re
 import time
 
@@ -45,6 +46,16 @@ def test_minmax_avoids_it(saturated, use_policy, place, scheduler_log):
     assert "LoadFilter" not in log
     assert seen[LOADED] > 0.85
     assert seen[vm.host] < 0.5
+
+
+def test_headroom_avoids_it_and_says_why(saturated, use_policy, place, weighbridge):
+    use_policy("headroom")
+    vm = place()
+    assert vm.fault is None
+    assert vm.host != LOADED
+    worst = json.loads(weighbridge("explain", vm.id, "--json").stdout)["candidates"][-1]
+    assert worst["host"] == LOADED
+    assert worst["load"][saturated] > 0.85
 
 
 def test_the_cap_is_what_limits_the_load(saturated, telemetry):

@@ -28,8 +28,8 @@ def test_status_says_so(weighbridge):
     assert "controller is not running prometheus" in status.stdout
 
 
-def test_the_scheduler_starts_without_it(use_policy, place, scheduler_log):
-    use_policy("minmax")
+def test_headroom_starts_without_it(use_policy, place, scheduler_log):
+    use_policy("headroom")
     vm = place()
     assert vm.fault is None
     assert "Load ignored" in scheduler_log(vm)

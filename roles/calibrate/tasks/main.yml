@@ -69,7 +69,9 @@
       changed_when: false
   always:
     - name: Stop iperf3
-      ansible.builtin.command: systemctl stop calibrate-iperf3
+      ansible.builtin.systemd_service:
+        name: calibrate-iperf3
+        state: stopped
       changed_when: false
       failed_when: false
 

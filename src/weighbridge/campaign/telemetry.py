@@ -43,39 +43,39 @@ class Telemetry:
         texts = {"prometheus_url": cloud.prometheus_url, **cloud.loadaware}
         try:
             values = {each.name: each.type(texts[each.name]) for each in OPTIONS if texts.get(each.name)}
-            self._settings = Settings(**values)
+            self.settings = Settings(**values)
         except ValueError as error:
             raise InputError(f"cloud {cloud.name}: [loadaware]: {error}") from error
-        self._source = PrometheusSource(self._settings)
+        self._source = PrometheusSource(self.settings)
         self._hosts = [_Host(name, name) for name in cloud.computes]
 
     @property
     def lag_s(self) -> float:
         """How long a change in load takes to reach the scheduler in full."""
-        settings = self._settings
+        settings = self.settings
         cache_s = settings.sample_delay + settings.sample_interval + settings.refresh_interval
         return settings.rate_window + cache_s
 
     @property
     def history_s(self) -> int:
-        return self._settings.history_window
+        return self.settings.history_window
 
     def current(self) -> Reading:
-        monitor = Monitor(self._source, self._settings)
+        monitor = Monitor(self._source, self.settings)
         monitor.refresh()
         return self._read(monitor)
 
     def history(self, start: float, end: float) -> list[LoadSample]:
         """What current() would have said at each of the plugin's steps."""
-        step = self._settings.sample_interval
+        step = self.settings.sample_interval
         first = last_step_before(start, step)
-        last = last_step_before(min(end, time.time() - self._settings.sample_delay), step)
+        last = last_step_before(min(end, time.time() - self.settings.sample_delay), step)
         try:
             recording = _Recording(self._source.name, self._source.fetch(first - 2 * step, last, step))
         except TelemetryError as error:
             raise WeighbridgeError(f"{self._source.name} {error}") from error
         now = first
-        monitor = Monitor(recording, self._settings, clock=lambda: now)
+        monitor = Monitor(recording, self.settings, clock=lambda: now)
         samples = []
         for now in range(first, last + 1, step):
             monitor.refresh(until=now)
