@@ -53,7 +53,8 @@ def test_each_weighers_points_add_up_to_the_real_weights(cloud, decide, policy, 
             cloud.host(f"h{index}", rng.randint(1, 4), hypervisor_version=rng.choice([8, 9]), **fields)
         )
     spec = cloud.request(
-        instance_group=group and objects.InstanceGroup(policy=group, policies=[group], members=[MEMBER], hosts=[])
+        instance_group=group
+        and objects.InstanceGroup(policy=group, policies=[group], members=[MEMBER], hosts=[])
     )
     record, weights = decide(
         policy, hosts, spec, [("filter_scheduler", "num_instances_weight_multiplier", 3)]

@@ -169,7 +169,16 @@ def test_a_multi_create_warns_once_and_logs_each_instance_once(cloud):
         assert len(cloud.logged("WARNING")) == 2
 
 
-@pytest.mark.parametrize(("ours", "broken"), [("minmax", "runtime.Survey"), ("minmax", "rounds.minmax_scores"), ("minmax", "request_log._candidate"), ("headroom", "headroom.forecast"), ("headroom", "ledger.Turn.pick")])
+@pytest.mark.parametrize(
+    ("ours", "broken"),
+    [
+        ("minmax", "runtime.Survey"),
+        ("minmax", "rounds.minmax_scores"),
+        ("minmax", "request_log._candidate"),
+        ("headroom", "headroom.forecast"),
+        ("headroom", "ledger.Turn.pick"),
+    ],
+)
 def test_a_fault_in_the_plugin_leaves_nova_default(cloud, monkeypatch, ours, broken):
     cloud.measure("a", cpu=0.8)
     cloud.measure("b")

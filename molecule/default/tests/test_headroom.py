@@ -29,7 +29,9 @@ def test_case_2_a_burst_through_three_workers_is_spread(place, scheduler_log, on
     assert [line for vm in vms for line in scheduler_log(vm).splitlines() if "Load ignored" in line] == []
     pattern = "Load weighed for instance (" + "|".join(vm.id for vm in vms) + ")"
     lines = on("controller").check_output("journalctl -u nova-scheduler -o json --grep %s", pattern)
-    assert len({re.search(r" (\d+) INFO ", json.loads(line)["MESSAGE"])[1] for line in lines.splitlines()}) > 1
+    assert (
+        len({re.search(r" (\d+) INFO ", json.loads(line)["MESSAGE"])[1] for line in lines.splitlines()}) > 1
+    )
 
 
 def test_explain_agrees_with_nova_and_names_a_host_that_was_filtered_out(place, weighbridge):

@@ -25,7 +25,9 @@ def flavors(cloud):
     nova = cloud.connect().compute
     hinted = nova.create_flavor(name="hinted", vcpus=1, ram=384, disk=1)
     nova.create_flavor_extra_specs(hinted, HINTED)
-    yield [nova.find_flavor(name, get_extra_specs=True) for name in ("small", "database", "ssd.large", "hinted")]
+    yield [
+        nova.find_flavor(name, get_extra_specs=True) for name in ("small", "database", "ssd.large", "hinted")
+    ]
     nova.delete_flavor(hinted)
 
 
@@ -33,7 +35,9 @@ def measured_disk(nova):
     """The one input that replay does not model: Nova weighs the smaller of allocated and measured space."""
     hypervisors = nova.get("/os-hypervisors/detail", microversion="2.87").json()["hypervisors"]
     return {
-        each["service"]["host"]: {"free_disk_mb": 1024 * min(each["free_disk_gb"], each["disk_available_least"])}
+        each["service"]["host"]: {
+            "free_disk_mb": 1024 * min(each["free_disk_gb"], each["disk_available_least"])
+        }
         for each in hypervisors
     }
 
