@@ -11,7 +11,8 @@ QUICK = (BENCHMARKS / "quick.yml").read_text()
 
 def test_quick():
     quick = campaign.load("quick")
-    assert (quick.name, quick.policies, quick.repetitions) == ("quick", ["nova-default", "minmax"], 1)
+    assert (quick.name, quick.repetitions) == ("quick", 1)
+    assert quick.policies == ["nova-default", "minmax", "headroom"]
     assert [vm.workload for vm in quick.requests] == ["cpu", "disk", "network", "database", "web"]
     assert set(quick.workloads) == {"cpu", "disk", "network", "database", "web"}
 
@@ -27,13 +28,13 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("seed:", "sede:", "sede: unknown key"),
         ("flavor: web", "flavor: web, host: a", "measured.1.host: unknown key"),
         ("format: 1", "format: 2", "format: Input should be 1"),
-        ("minmax]", "maxmin]", "policies.1: unknown policy 'maxmin'"),
-        ("minmax]", "nova-default]", "policies: 'nova-default' is given 2 times"),
+        ("minmax,", "maxmin,", "policies.1: unknown policy 'maxmin'"),
+        ("minmax,", "nova-default,", "policies: 'nova-default' is given 2 times"),
         ("name: web", "name: database", "name: 'database' is given 2 times"),
         ("duration_s: 30", "duration_s: 0", "duration_s: Input should be greater"),
         ("workload: web", "workload: wob", "measured.1.workload: no workload is named 'wob'; there are cpu"),
         ("workload: web", "workload: cpu", "measured.1.workload: 'cpu' has no parser"),
-        ("minmax]", "minmax", "not valid YAML"),
+        ("headroom]", "headroom", "not valid YAML"),
         (QUICK, "", "expected keys and values"),
     ],
     ids=lambda text: text[:20],

@@ -4,7 +4,7 @@ import nova.conf
 import pytest
 from nova.scheduler.weights.ram import RAMWeigher
 
-from nova_loadaware import policies, weighers
+from nova_loadaware import policies, rounds
 from weighbridge.errors import InputError
 from weighbridge.replay.engine import replay
 from weighbridge.scenario import RESOURCES
@@ -225,7 +225,7 @@ def test_options_reach_the_plugin(big_host_gets_busy):
 
 
 def test_a_fault_in_the_plugin_is_not_hidden(big_host_gets_busy, monkeypatch):
-    monkeypatch.setattr(weighers, "minmax_scores", lambda *_: 1 / 0)
+    monkeypatch.setattr(rounds, "minmax_scores", lambda *_: 1 / 0)
     [warning] = replay(big_host_gets_busy(400), "minmax")[-1].warnings
     assert "ZeroDivisionError" in warning
 

@@ -15,7 +15,7 @@ def test_simulated_hosts_serve_a_day_of_history_but_not_the_present(small):
     demand = [("x", 0, {"cpu_cores": 2}), ("x", 900, {"cpu_cores": 4})]
     scenario = small({"a": {}}, {"x": {"arrival_s": 300, "lifetime_s": 900}}, demand)
     cluster = Cluster(scenario, ["a"])
-    source = SimulatedHosts(scenario, Demand(scenario), cluster, 300)
+    source = SimulatedHosts(scenario, Demand(scenario), cluster)
     cluster.place(0, "a", 330, 1200)
     cluster.advance(86400)
     samples = source.fetch(-300, 86100, 300).samples
