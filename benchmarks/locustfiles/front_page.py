@@ -1,6 +1,14 @@
 """Users who ask again as soon as they are answered, so that throughput is the server's limit."""
 
-from locust import FastHttpUser, task
+import time
+
+from locust import FastHttpUser, events, task
+
+
+@events.init.add_listener
+def refresh_the_event_loops_clock(**_: object) -> None:
+    """--run-time counts from the loop's last turn, and so would include Locust's own imports."""
+    time.sleep(0.01)
 
 
 class Reader(FastHttpUser):

@@ -11,7 +11,13 @@ def invent(folder, throughputs, web_name="web"):
     """Write a results folder of invented figures: a trial for each throughput, failed where it is None."""
     quick = campaign.load("quick")
     measured = [quick.measured[0], quick.measured[1].model_copy(update={"name": web_name})]
-    quick = quick.model_copy(update={"policies": quick.policies[:2], "measured": measured, "repetitions": (len(throughputs) + 1) // 2})
+    quick = quick.model_copy(
+        update={
+            "policies": quick.policies[:2],
+            "measured": measured,
+            "repetitions": (len(throughputs) + 1) // 2,
+        }
+    )
     host = results.Host(vcpus=8, ram_mb=2048, cpu_cores=0.5, disk_iops=100, disk_mbyte_s=10, net_mbit_s=10)
     run = results.Run(
         started_at=1.8e9,

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import requests
 
 COMPUTES = ["compute1", "compute2", "compute3"]
 HOSTS = ["controller", *COMPUTES]
@@ -21,6 +22,22 @@ def test_no_route_leads_out(on, name):
 @pytest.mark.parametrize("name", COMPUTES)
 def test_guests_are_emulated(on, name):
     assert not on(name).file("/dev/kvm").exists
+
+
+@pytest.mark.parametrize("name", COMPUTES)
+def test_the_libvirt_exporter_reaches_libvirt(cloud, name):
+    metrics = requests.get(
+        f"{cloud.prometheus_url}/api/v1/query", {"query": f'libvirt_up{{host="{name}"}}'}, timeout=30
+    )
+    assert [series["value"][1] for series in metrics.json()["data"]["result"]] == ["1"]
+
+
+def test_libvirts_hook_raises_a_tap_that_was_left_down(on, place):
+    vm, host = place(host="compute1"), on("compute1")
+    tap = host.check_output("virsh domiflist %s | grep -o 'tap[^ ]*'", vm.id)
+    host.check_output("ip link set %s down", tap)
+    host.check_output("virsh dumpxml %s | /etc/libvirt/hooks/qemu guest started begin -", vm.id)
+    assert "UP" in json.loads(host.check_output("ip -json link show %s", tap))[0]["flags"]
 
 
 @pytest.mark.parametrize("name", COMPUTES)

@@ -16,10 +16,11 @@
     dest: /etc/default/prometheus-node-exporter
     mode: "0644"
 
+# The exporter asks for write access, which only the read-only socket lets pass, by ignoring it.
 - name: Label the guests' metrics with what Nova knows of them
   ansible.builtin.copy:
     content: |
-      ARGS="--libvirt.export-nova-metadata --libvirt.uri=qemu+unix:///system?socket=/run/libvirt/libvirt-sock"
+      ARGS="--libvirt.export-nova-metadata --libvirt.uri=qemu+unix:///system?socket=/run/libvirt/libvirt-sock-ro"
     dest: /etc/default/prometheus-libvirt-exporter
     mode: "0644"
 

@@ -11,10 +11,16 @@
     # Lab hosts share one machine's firmware UUID.
     - {file: libvirtd.conf, line: host_uuid_source = "machine-id"}
 
+- name: Install the hook that brings guests' interfaces up
+  ansible.builtin.copy:
+    src: qemu-hook
+    dest: /etc/libvirt/hooks/qemu
+    mode: "0755"
+
 - name: Start libvirt and Open vSwitch
   fresh_units:
     names: [libvirtd, openvswitch-switch]
-    files: [/etc/libvirt/qemu.conf, /etc/libvirt/libvirtd.conf]
+    files: [/etc/libvirt/qemu.conf, /etc/libvirt/libvirtd.conf, /etc/libvirt/hooks/qemu]
 
 - name: List the bridges
   ansible.builtin.command: ovs-vsctl list-br

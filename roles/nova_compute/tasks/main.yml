@@ -37,7 +37,7 @@
     openstack_service_logins: [placement, neutron]
     openstack_service_after: [libvirtd.service, openvswitch-switch.service]
     # When libvirt restarts under it, nova-compute disables itself for up to a minute.
-    openstack_service_watched_files: [/etc/libvirt/qemu.conf, /etc/libvirt/libvirtd.conf]
+    openstack_service_watched_files: [/etc/libvirt/qemu.conf, /etc/libvirt/libvirtd.conf, /etc/libvirt/hooks/qemu]
     openstack_service_daemons: {nova-compute: nova-compute}
     openstack_service_settings:
       DEFAULT:
