@@ -5,7 +5,8 @@ Arguments: a folder for each worker's findings, then Nova's own.
 
 from nova import monkey_patch
 
-monkey_patch.patch(backend="threading")
+if hasattr(monkey_patch, "patch"):  # Nova 31 patches as it is imported
+    monkey_patch.patch(backend="threading")
 
 # ruff: noqa: E402
 import json

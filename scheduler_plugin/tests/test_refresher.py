@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from nova_loadaware.survey import Survey
 
 @pytest.mark.parametrize(("backend", "workers"), [("threading", 2), ("eventlet", 2), ("eventlet", 1)])
 def test_every_worker_refreshes_and_no_other_fork_does(fake_prometheus, tmp_path, backend, workers):
+    if backend == "threading" and metadata.version("nova").startswith("31."):
+        pytest.skip("Nova 31 runs on eventlet only")
     conf = tmp_path / "nova.conf"
     conf.write_text(
         f"[scheduler]\nworkers = {workers}\n[loadaware]\nprometheus_url = {fake_prometheus.url}\n"
