@@ -17,6 +17,9 @@ import time
 import uuid
 from pathlib import Path
 
+import webob.dec  # noqa: F401  (Nova 31 uses it without importing it)
+
+# isort: split
 import nova.conf
 import nova.service
 from nova import objects

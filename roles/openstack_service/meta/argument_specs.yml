@@ -21,6 +21,7 @@ argument_specs:
         options:
           module: {type: str, required: true, description: The module that holds the application.}
           port: {type: int, required: true, description: The port.}
+          keep_alive_s: {type: int, description: How long an idle connection stays open; 75 by default.}
       openstack_service_daemons: {type: dict, default: {}, description: The command of each further unit.}
       openstack_service_after: {type: list, elements: str, default: [], description: Units that start first.}
       openstack_service_watched_files:
