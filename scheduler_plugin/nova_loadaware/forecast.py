@@ -21,9 +21,10 @@ _LEAST_USE, _MOST_USE = _FIRST_GUESS / 4, np.array([1.0, 1.0, np.inf, np.inf])
 UNMEASURED_LEVEL = 0.8
 # These were fitted by replay, to two weeks of the Bitbrains trace.
 _BACKGROUND_DEVIATION = 0.07
-_DEVIATION_PER_PEAK = 0.5  # of the distance from a host's mean to its peak
-_TOWARDS_PEAK = 0.5  # where on that distance the fleet's use is read
-_HINTS_AT_ONCE = 0.8  # a host's VMs do not all peak together
+_TOWARDS_PEAK = 0.35  # where a host's usual level lies, on the way from its mean to its peak
+_DEVIATION_PER_PEAK = np.array([0.37, 0.37, 0.11, 0.37])  # of that way; a disk's peaks are brief
+_HINTS_AT_ONCE = 0.72  # a host's VMs do not all peak together
+_HINTED_CPU_VARIANCE = 0.5  # beside that of a VM of which nothing is known
 _LEAST_HINT = 0.3  # of what the VM would be expected to use without a hint
 
 
@@ -60,6 +61,7 @@ def forecast(
     latest = np.where(measured, hosts.latest, UNMEASURED_LEVEL)
     mean = np.where(measured & ~np.isnan(hosts.mean), hosts.mean, latest)
     peak = np.fmax(hosts.peak, mean)
+    usual = mean + _TOWARDS_PEAK * (peak - mean)
     capacity = _completed(hosts.capacity)
     scale = _scale(capacity)
     cells = (placed.host[:, None] * len(RESOURCES) + np.arange(len(RESOURCES))).ravel()
@@ -75,7 +77,7 @@ def forecast(
     sizes, scales = placed.size[:, _SIZED_BY], scale[placed.host]
 
     seen_size = hosts.allocated[:, _SIZED_BY] - by_host(hidden * sizes)
-    in_use = np.maximum(latest, mean + _TOWARDS_PEAK * (peak - mean)) * scale
+    in_use = np.maximum(latest, usual) * scale
     use = _use_by_size(in_use, seen_size, measured & (seen_size > 0), size[_SIZED_BY])
 
     hinted = _as_shares(placed.hints, capacity[placed.host])
@@ -86,16 +88,16 @@ def forecast(
 
     expected = _expected(hinted * credence, use * sizes / scales)
     unseen = by_host(expected * hidden)
-    level = np.maximum(np.maximum(mean, latest + unseen), _HINTS_AT_ONCE * credence * promised)
+    level = np.maximum(np.maximum(usual, latest + unseen), _HINTS_AT_ONCE * credence * promised)
     variance = _BACKGROUND_DEVIATION**2 + (_DEVIATION_PER_PEAK * (peak - mean)) ** 2
     # A VM's swings count apart until the host's history has had time to show them.
     untried = np.maximum(hidden, _fading(age, settings.history_window))
-    variance += by_host(_variance(expected, sizes / scales) * untried)
+    variance += by_host(_variance(expected, sizes / scales, placed.hints) * untried)
 
     relative_size = size[_SIZED_BY] / scale
     demand = _expected(_as_shares(hints[None, :], capacity) * credence, use * relative_size)
     level[:, ~measured.any(axis=0)] = np.nan
-    return Forecast(level, variance, unseen, demand, _variance(demand, relative_size))
+    return Forecast(level, variance, unseen, demand, _variance(demand, relative_size, hints[None, :]))
 
 
 def _fading(age: np.ndarray, span: float) -> np.ndarray:
@@ -149,8 +151,9 @@ def _expected(hinted: np.ndarray, usual: np.ndarray) -> np.ndarray:
     return np.minimum(np.where(np.isnan(hinted), usual, np.maximum(hinted, _LEAST_HINT * usual)), 1.0)
 
 
-def _variance(expected: np.ndarray, relative_size: np.ndarray) -> np.ndarray:
+def _variance(expected: np.ndarray, relative_size: np.ndarray, hints: np.ndarray) -> np.ndarray:
     """Give or take as much again, except that vCPUs are mostly either idle or flat out."""
     variance = expected**2
-    variance[:, _CPU] = expected[:, _CPU] * np.minimum(relative_size[:, _CPU], 1.0)
+    doubt = np.where(np.isnan(hints[:, _CPU]), 1.0, _HINTED_CPU_VARIANCE)
+    variance[:, _CPU] = doubt * expected[:, _CPU] * np.minimum(relative_size[:, _CPU], 1.0)
     return variance
