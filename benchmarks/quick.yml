@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=campaign.schema.json
 format: 1
 description: A database and a web server arrive after three noisy neighbours.
 policies: [nova-default, minmax, headroom]  # the first is the baseline

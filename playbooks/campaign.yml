@@ -1,5 +1,6 @@
 ---
-# -e campaign=NAME_OR_FILE -e campaign_out=FOLDER. Timed work is Python's, so this only starts it.
+# -e campaign=NAME_OR_FILE -e campaign_out=FOLDER, and UNIXBENCH in the environment if need be.
+# Timed work is Python's, so this only starts it.
 - name: Campaign
   hosts: localhost
   tasks:

@@ -3,7 +3,12 @@
 - name: Scheduler policy
   hosts: controllers
   any_errors_fatal: true
+  pre_tasks:
+    - name: Refuse a policy that would measure nothing
+      ansible.builtin.fail:
+        msg: nova-metrics needs each host's own CPU metric, and that of lab hosts is machine-wide.
+      when: scheduler_policy | default('') is match('nova-metrics')
   roles:
     - role: scheduler
-      scheduler_options: "{{ all_loadaware_options }}"
+      scheduler_options: "{{ all_loadaware_options | combine(trial_options | default({})) }}"
       scheduler_work_dir: "{{ lab.state_dir }}"

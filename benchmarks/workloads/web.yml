@@ -1,6 +1,7 @@
 format: 1
 description: nginx under Locust, 4 users fetching the front page without pause
 parser: locust
+judged_by: p95_ms
 setup: nginx
 outside: >-
   $PYTHON -m locust --locustfile $HERE/../locustfiles/front_page.py --host http://$ADDRESS

@@ -19,7 +19,7 @@ class Headroom:
         self._settings, self._now = settings, request.survey.now
         self._hosts = _hosts(request)
         self._rows = dict(zip(map(attrgetter("uuid"), request.hosts), range(len(request.hosts)), strict=True))
-        self._size, self._hints = np.split(np.array(request.metadata.vm, float), [2])
+        self._size, self._hints = np.split(np.array(request.vm, float), [2])
         self.details: dict[str, np.ndarray] = {}  # for the record
 
     def score(self, arrivals: Sequence[Arrivals]) -> np.ndarray:

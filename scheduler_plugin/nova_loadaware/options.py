@@ -90,8 +90,9 @@ class Settings:
     vm_warmup: float = _option(
         120.0, types.Float(min=0), "Seconds from a VM's placement until it is at work."
     )
+    use_hints: bool = _option(True, types.Boolean(), "Whether headroom reads flavors' hints.")
     hint_lifetime: float = _option(
-        604800.0, types.Float(min=0), "Seconds over which a placed VM's hints give way to measurements."
+        2592000.0, types.Float(min=0), "Seconds over which a placed VM's hints give way to measurements."
     )
     pick_timeout: float = _option(
         120.0, types.Float(min=1), "Seconds for which a pick counts if Placement does not confirm it."
@@ -159,6 +160,19 @@ OPTIONS = [cfg.Opt(field.name, **field.metadata) for field in dataclasses.fields
 def list_opts() -> list[tuple[str, list[cfg.Opt]]]:
     """The entry point for oslo-config-generator."""
     return [(GROUP, copy.deepcopy(OPTIONS))]
+
+
+def typed(texts: Mapping[str, str]) -> dict[str, Any]:
+    """Values for Settings, from nova.conf's spelling. Raises ValueError, naming the option."""
+    kinds, values = {option.name: option.type for option in OPTIONS}, {}
+    for name, text in texts.items():
+        if name not in kinds:
+            raise ValueError(f"unknown option {name!r}: choose from {', '.join(kinds)}")
+        try:
+            values[name] = kinds[name](text) if text else None
+        except ValueError as error:
+            raise ValueError(f"bad value for {name}: {error}") from None
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def read_settings(conf: cfg.ConfigOpts) -> Settings:

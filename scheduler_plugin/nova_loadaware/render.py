@@ -11,20 +11,21 @@ from collections.abc import Mapping, Sequence
 
 from nova_loadaware import policies
 from nova_loadaware.monitor import Monitor
-from nova_loadaware.options import GROUP, OPTIONS, Settings
+from nova_loadaware.options import GROUP, Settings, typed
 from nova_loadaware.prometheus import PrometheusSource
 
 
 def render(policy: policies.Policy, options: object) -> str:
     """Return the file's text. Raises ValueError, naming the cause, rather than write what would not work."""
     texts = _as_texts(options)
-    settings = _as_settings(texts)
+    settings = Settings(**typed(texts))
     if policy.needs_telemetry and not settings.prometheus_url:
         raise ValueError(f"{policy.name} needs prometheus_url")
     _check_classes(policy, settings)
 
+    stated = {name: text for name, text in texts.items() if text}
     lines = [f"# policy: {policy.name}"]
-    sections: dict[str, Mapping[str, policies.Value]] = {**policy.settings(), GROUP: texts}
+    sections: dict[str, Mapping[str, policies.Value]] = {**policy.settings(), GROUP: stated}
     for section, values in sections.items():
         lines += ["", f"[{section}]"]
         for option, value in values.items():
@@ -39,26 +40,12 @@ def render(policy: policies.Policy, options: object) -> str:
 def _as_texts(options: object) -> dict[str, str]:
     if not isinstance(options, dict):
         raise ValueError("the options must be a JSON object")
-    known = [option.name for option in OPTIONS]
     for name, value in options.items():
-        if name not in known:
-            raise ValueError(f"unknown option {name!r}: choose from {', '.join(known)}")
         if type(value) not in (str, int, float, bool):
             raise ValueError(f"{name} must be a string, not {type(value).__name__}")
         if re.search(r"[\x00-\x08\x0a-\x1f\x85\u2028\u2029\ud800-\udfff]", str(value)):
             raise ValueError(f"{name} must not hold a newline or other control character")
-    return {name: str(options[name]) for name in known if options.get(name, "") != ""}
-
-
-def _as_settings(texts: Mapping[str, str]) -> Settings:
-    values = {}
-    for option in OPTIONS:
-        if option.name in texts:
-            try:
-                values[option.name] = option.type(texts[option.name])
-            except ValueError as error:
-                raise ValueError(f"bad value for {option.name}: {error}") from None
-    return Settings(**{name: value for name, value in values.items() if value is not None})
+    return {name: str(value) for name, value in sorted(options.items())}
 
 
 def _check_classes(policy: policies.Policy, settings: Settings) -> None:

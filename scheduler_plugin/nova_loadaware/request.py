@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from nova_loadaware.metadata import Metadata
+from nova_loadaware.metadata import Metadata, Vm
+from nova_loadaware.options import Settings
 from nova_loadaware.survey import Survey
 
 # The numbers in a HostState that headroom or one of Nova's weighers reads.
@@ -33,12 +34,14 @@ def instance_of(spec: Any) -> str:
 
 
 class Request:
-    def __init__(self, spec: Any, candidates: Sequence[Any], survey: Survey, shadow: bool) -> None:
+    def __init__(self, spec: Any, candidates: Sequence[Any], survey: Survey, settings: Settings) -> None:
         self.spec, self.survey = spec, survey
         self.instance = instance_of(spec)
         self.hosts: Sequence[Any] = survey.hosts
         self.metadata = Metadata(spec.flavor, self.hosts)
-        self.shadow = shadow or self.metadata.shadow
+        self.shadow = settings.shadow or self.metadata.shadow
+        stated = self.metadata.vm
+        self.vm = stated if settings.use_hints else Vm(stated.vcpus, stated.ram)
         # What the weighers that are listed before ours gave.
         self.earlier = np.fromiter(map(attrgetter("weight"), candidates), float, len(candidates))
         group = spec.instance_group if "instance_group" in spec else None

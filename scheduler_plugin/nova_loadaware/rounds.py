@@ -24,7 +24,7 @@ _TIMES_LOAD = 25
 def play(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
     """A weigher that is left out of the answer gives no points."""
     survey = runtime.survey([candidate.obj for candidate in candidates])
-    request = Request(spec, candidates, survey, runtime.settings.shadow)
+    request = Request(spec, candidates, survey, runtime.settings)
     # Nova weighs a multi-create's last instance twice, the second time for alternates.
     deciding = runtime.log.first(spec, f"weighed {request.instance}")
     counts = survey.any_measured and not request.metadata.ignore_load
@@ -41,7 +41,7 @@ def play(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
                 points[HEADROOM] = multipliers * headroom.score(turn.arrivals)
             if deciding:  # even when load does not count, as this VM's will
                 likely = request.hosts[_best(request, {} if request.shadow else points)]
-                turn.pick(request.instance, likely.uuid, request.metadata.vm)
+                turn.pick(request.instance, likely.uuid, request.vm)
         details = headroom.details
         problems = [turn.placement_problem, runtime.reconciler and runtime.reconciler.problem]
 

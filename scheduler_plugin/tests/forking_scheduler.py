@@ -8,7 +8,6 @@ from nova import monkey_patch
 if hasattr(monkey_patch, "patch"):  # Nova 31 patches as it is imported
     monkey_patch.patch(backend="threading")
 
-# ruff: noqa: E402
 import json
 import os
 import subprocess

@@ -108,7 +108,7 @@ def test_a_hint_sends_a_vm_where_its_resource_is_free(cloud, hint, expected):
     assert cloud.rank("headroom", [cloud.host("cpu"), cloud.host("io")], spec, monitor)[0] == expected
 
 
-@pytest.mark.parametrize(("hint", "really", "expected"), [("0", 0.9, 0.9), ("8", 0.1, 0.16)])
+@pytest.mark.parametrize(("hint", "really", "expected"), [("0", 0.9, 0.9), ("8", 0.1, 0.144)])
 def test_measurements_overrule_a_false_hint(cloud, hint, really, expected):
     hosts, monitor = three_near_equal_hosts(cloud), cloud.monitor()
     with cloud.scheduler("headroom", monitor) as scheduler:
@@ -185,3 +185,10 @@ def test_whatever_the_input_points_are_finite_and_more_load_never_helps(cloud, s
     assert all(-10 < weight < 1010 for weight in weights.values())
     assert weights["less"] >= weights["more"]
     assert not any("fault" in line for line in cloud.logged("WARNING"))
+
+
+def test_with_use_hints_off_a_hinted_vm_is_weighed_like_any_other(cloud):
+    hosts = three_near_equal_hosts(cloud)
+    unhinted = cloud.weigh("headroom", hosts, cloud.request())
+    assert cloud.weigh("headroom", hosts, cloud.request(BUSY)) != unhinted
+    assert cloud.weigh("headroom", hosts, cloud.request(BUSY), cloud.monitor(use_hints=False)) == unhinted

@@ -1,11 +1,14 @@
 """What the layers up to Policy hand to a campaign, however the cloud was built."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, Protocol
 
 import openstack.config
 from openstack.connection import Connection
 from pydantic import BaseModel, ConfigDict
+
+from weighbridge.workloads.unixbench import Archive
 
 
 class Compute(BaseModel):
@@ -20,6 +23,7 @@ class Compute(BaseModel):
     disk_mbyte_s: float
     net_mbit_s: float
     aggregates: tuple[str, ...] = ()
+    virt_type: Literal["qemu", "kvm"] = "qemu"
 
 
 class Cloud(BaseModel):
@@ -33,6 +37,9 @@ class Cloud(BaseModel):
     loadaware: dict[str, str]  # the [loadaware] options, spelt as in nova.conf
     computes: dict[str, Compute]
     measured_on: Literal["emulated", "hardware"]
+    # What Nova's own monitor would report. Lab hosts share one kernel, and so one CPU figure.
+    cpu_metric: Literal["per-host", "machine-wide", "missing"] = "machine-wide"
+    guest_exporter: Literal["kolla", "debian"] = "debian"
     image: str
     network: str
     keypair: str
@@ -45,6 +52,8 @@ class Cloud(BaseModel):
         return Connection(config=config.get_one(self.name))
 
 
-class Schedulers(Protocol):
-    def set_policy(self, policy: str) -> str:
+class Testbed(Protocol):
+    def set_policy(self, policy: str, options: Mapping[str, str]) -> str:
         """Return, once every scheduler runs the policy, its rendered settings without secrets."""
+
+    def install_unixbench(self, archive: Archive, addresses: Sequence[str]) -> None: ...

@@ -8,12 +8,16 @@ import os
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from weighbridge import campaign
+from weighbridge.campaign import runner
 from weighbridge.cloud import Cloud, Compute
 
+SYSBENCH = Path(__file__).parent / "samples" / "sysbench.txt"
 IMAGE, NETWORK = str(uuid.UUID(int=1)), str(uuid.UUID(int=2))
 HOSTS = ("compute1", "compute2")
 MEASURES = ("cpu", "ram", "disk_mbyte_s", "disk_iops", "disk_busy", "net_mbit_s", "net_link", "scrape_time")
@@ -26,6 +30,9 @@ class FakeApis:
         self.requests = []
         self.refused = set()  # names that find no host
         self.over_quota = False
+        self.most_vms = 10
+        self.flavors = {"f1": {"id": "f1", "name": "small", "vcpus": 1, "ram": 256, "extra_specs": {}}}
+        self.builds = 1  # for each VM
         self.prometheus_is_up = True
         self.value = lambda host, measure, time: 0.05
 
@@ -50,7 +57,30 @@ class FakeApis:
                 microversions = {"min_version": "2.1", "version": "2.100"} if service == "compute" else {}
                 return 200, {"version": about | microversions}
             case "GET", [*_, "flavors", "detail"]:
-                return 200, {"flavors": [{"id": "f1", "name": "small"}]}
+                return 200, {"flavors": list(self.flavors.values())}
+            case "POST", [*_, "flavors"]:
+                flavor = body["flavor"] | {"id": str(uuid.uuid4()), "extra_specs": {}}
+                return 200, {"flavor": self.flavors.setdefault(flavor["id"], flavor)}
+            case "POST", [*_, "flavors", flavor, "os-extra_specs"]:
+                self.flavors[flavor]["extra_specs"] |= body["extra_specs"]
+                return 200, body
+            case "DELETE", [*_, "flavors", flavor]:
+                del self.flavors[flavor]
+                return 200, {}
+            case "GET", [*_, "limits"]:
+                unlimited = {
+                    "maxTotalCores": -1,
+                    "maxTotalRAMSize": -1,
+                    "totalCoresUsed": 0,
+                    "totalRAMUsed": 0,
+                }
+                vms = {"maxTotalInstances": self.most_vms, "totalInstancesUsed": len(self.servers)}
+                return 200, {"limits": {"absolute": unlimited | vms, "rate": []}}
+            case "GET", [*_, "os-instance-actions"]:
+                return 200, {"instanceActions": [{"action": "create", "request_id": "req-1"}]}
+            case "GET", [*_, "os-instance-actions", "req-1"]:
+                events = [{"event": "compute__do_build_and_run_instance"}] * self.builds
+                return 200, {"instanceAction": {"action": "create", "events": events}}
             case "GET", [*_, "images"]:
                 return 200, {"images": [{"id": IMAGE, "name": "guest"}]}
             case "GET", [*_, "networks"]:
@@ -158,3 +188,56 @@ def fake_ssh(tmp_path, monkeypatch):
     ssh.chmod(0o755)
     monkeypatch.setenv("PATH", f"{ssh.parent}{os.pathsep}{os.environ['PATH']}")
     return ssh
+
+
+class FakeTestbed:
+    def __init__(self, apis):
+        self.apis = apis
+        self.vms_seen, self.policies, self.installed = [], [], []
+
+    def set_policy(self, policy, options):
+        self.vms_seen.append(self.apis.names())
+        self.policies.append((policy, options))
+        return f"# policy: {policy}"
+
+    def install_unixbench(self, archive, addresses):
+        self.installed.append(addresses)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def testbed(apis):
+    return FakeTestbed(apis)
+
+
+@pytest.fixture
+def run(cloud, testbed, fake_ssh, tmp_path, out, monkeypatch):
+    """Run a campaign of stand-in workloads: a neighbour that sleeps, and a server that prints a recording."""
+    monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 0)
+    for chart in ("host_load", "performance"):  # slow, and tested elsewhere
+        monkeypatch.setattr(f"weighbridge.report.charts.{chart}", lambda *_: None)
+
+    def run(policies=("minmax",), neighbour=(), server=(), progress=lambda message: None, keys=(), **options):
+        files = {
+            "workloads/noise.yml": {"description": "", "inside": "exec sleep 20", **dict(neighbour)},
+            "workloads/server.yml": {"description": "", "parser": "sysbench"}
+            | {"inside": f"cat '{SYSBENCH}'", **dict(server)},
+            "mine.yml": {
+                "policies": policies,
+                "warmup_s": 0,
+                "neighbours": [{"name": "noise", "flavor": "small", "workload": "noise"}],
+                "measured": [{"name": "../db", "flavor": "small", "workload": "server"}],
+                **dict(keys),
+            },
+        }
+        (tmp_path / "workloads").mkdir(exist_ok=True)
+        for name, content in files.items():
+            (tmp_path / name).write_text(json.dumps({"format": 1, **content}))
+        loaded = campaign.load(tmp_path / "mine.yml")
+        return runner.run(loaded, cloud, testbed, out, progress, **{"just_proven": True} | options)
+
+    return run

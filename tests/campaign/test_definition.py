@@ -1,18 +1,23 @@
+import json
 import re
 
+import jsonschema
 import pytest
+import yaml
 
 from weighbridge import campaign
+from weighbridge.campaign.definition import CampaignFile
 from weighbridge.errors import InputError
 from weighbridge.workloads.files import BENCHMARKS
 
+SCHEMA = BENCHMARKS / "campaign.schema.json"
 QUICK = (BENCHMARKS / "quick.yml").read_text()
 
 
 def test_quick():
     quick = campaign.load("quick")
     assert (quick.name, quick.repetitions) == ("quick", 1)
-    assert quick.policies == ["nova-default", "minmax", "headroom"]
+    assert quick.arms == ["nova-default", "minmax", "headroom"]
     assert [vm.workload for vm in quick.requests] == ["cpu", "disk", "network", "database", "web"]
     assert set(quick.workloads) == {"cpu", "disk", "network", "database", "web"}
 
@@ -35,6 +40,24 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("workload: web", "workload: wob", "measured.1.workload: no workload is named 'wob'; there are cpu"),
         ("workload: web", "workload: cpu", "measured.1.workload: 'cpu' has no parser"),
         ("headroom]", "headroom", "not valid YAML"),
+        (
+            "minmax,",
+            "{name: a, policy: minmax, options: {shadwo: true}},",
+            "policies.1: unknown option 'shadwo'",
+        ),
+        (
+            "minmax,",
+            "{name: a, policy: minmax, options: {cpu_limit: 2}},",
+            "policies.1: bad value for cpu_limit",
+        ),
+        (
+            "minmax,",
+            "{name: a, policy: minmax, options: {prometheus_password: x}},",
+            "policies.1: prometheus_pas",
+        ),
+        ("seed: 1", "arrival: {pattern: poisson}", "arrival: give mean_gap_s"),
+        ("seed: 1", "learn_hints: true", "learn_hints: hints are written only to vm_types"),
+        ("workload: web", "workload: unixbench", "measured.1.workload: UnixBench follows"),
         (QUICK, "", "expected keys and values"),
     ],
     ids=lambda text: text[:20],
@@ -65,3 +88,13 @@ def test_a_users_own_workload_comes_first_and_is_checked(tmp_path, load, message
     (tmp_path / "workloads" / "cpu.yml").write_text(f"format: 1\ndescription: mine\n{load}")
     with pytest.raises(InputError, match=re.escape(f"cpu.yml: {message}")):
         campaign.load(tmp_path / "mine.yml")
+
+
+@pytest.mark.parametrize("path", sorted(BENCHMARKS.glob("*.yml")), ids=lambda path: path.stem)
+def test_every_shipped_campaign_loads_and_fits_the_published_schema(path):
+    assert campaign.load(path.stem).arms[0] == "nova-default"
+    jsonschema.validate(yaml.safe_load(path.read_text()), json.loads(SCHEMA.read_text()))
+
+
+def test_the_published_schema_is_current():
+    assert json.loads(SCHEMA.read_text()) == CampaignFile.model_json_schema(), "see docs/testing.md"

@@ -62,6 +62,6 @@ def test_only_tagged_vms_are_deleted_on_every_page(apis, cloud):
 
 def test_what_the_cloud_lacks_is_named(cloud):
     with pytest.raises(InputError, match="no flavor 'huge'; it has small"):
-        Fleet(cloud).check(["huge"])
+        Fleet(cloud).flavors.find("huge")
     with pytest.raises(InputError, match="absent"):
-        Fleet(cloud.model_copy(update={"image": "absent"})).check(["small"])
+        Fleet(cloud.model_copy(update={"image": "absent"})).check()

@@ -6,61 +6,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from weighbridge import campaign
-from weighbridge.campaign import results, runner
+from weighbridge.campaign import results
 from weighbridge.campaign.fleet import TAG
 from weighbridge.errors import InputError
 
 SYSBENCH = Path(__file__).parent / "samples" / "sysbench.txt"
 
 
-class FakeSchedulers:
-    def __init__(self, apis):
-        self.apis = apis
-        self.vms_seen = []
-
-    def set_policy(self, policy):
-        self.vms_seen.append(self.apis.names())
-        return f"# policy: {policy}"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def schedulers(apis):
-    return FakeSchedulers(apis)
-
-
-@pytest.fixture
-def run(cloud, schedulers, fake_ssh, tmp_path, out, monkeypatch):
-    """Run a campaign of stand-in workloads: a neighbour that sleeps, and a server that prints a recording."""
-    monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 0)
-    monkeypatch.setattr("weighbridge.report.charts.host_load", lambda *_: None)  # slow, and tested elsewhere
-
-    def run(policies=("minmax",), neighbour=(), server=(), progress=lambda message: None):
-        files = {
-            "workloads/noise.yml": {"description": "", "inside": "exec sleep 20", **dict(neighbour)},
-            "workloads/server.yml": {"description": "", "parser": "sysbench"}
-            | {"inside": f"cat '{SYSBENCH}'", **dict(server)},
-            "mine.yml": {
-                "policies": policies,
-                "warmup_s": 0,
-                "neighbours": [{"name": "noise", "flavor": "small", "workload": "noise"}],
-                "measured": [{"name": "../db", "flavor": "small", "workload": "server"}],
-            },
-        }
-        (tmp_path / "workloads").mkdir(exist_ok=True)
-        for name, content in files.items():
-            (tmp_path / name).write_text(json.dumps({"format": 1, **content}))
-        return runner.run(campaign.load(tmp_path / "mine.yml"), cloud, schedulers, out, progress)
-
-    return run
-
-
-def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, schedulers, out):
+def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, testbed, out):
     apis.add("leftover", [TAG])
     apis.add("someone else's", [])
     children = psutil.Process().children()
@@ -69,10 +22,10 @@ def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, scheduler
 
     assert not found.failed
     assert [body["server"]["name"] for body in apis.requests] == ["noise", "../db"] * 2
-    assert [*schedulers.vms_seen, apis.names()] == [["someone else's"]] * 3
+    assert [*testbed.vms_seen, apis.names()] == [["someone else's"]] * 3
     assert psutil.Process().children() == children
     trial = found.trials[1]
-    assert (trial.scheduler_settings, trial.telemetry_missing) == ("# policy: minmax", False)
+    assert (trial.scheduler_settings, trial.telemetry_missing) == (f"# policy: {trial.policy}", False)
     assert trial.measurements["../db"].succeeded == 2940
     assert trial.placements[1].load_before["compute1"]["cpu"] == 0.05
     assert {sample.host for sample in found.host_load(trial)} == {"compute1", "compute2"}

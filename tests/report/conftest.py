@@ -7,7 +7,7 @@ from weighbridge.workloads.parsers import Measurement
 HOSTS = ["compute1", "compute2", "compute3"]
 
 
-def invent(folder, throughputs, web_name="web"):
+def invent(folder, throughputs, web_name="web", web_p95_ms=50):
     """Write a results folder of invented figures: a trial for each throughput, failed where it is None."""
     quick = campaign.load("quick")
     measured = [quick.measured[0], quick.measured[1].model_copy(update={"name": web_name})]
@@ -32,13 +32,14 @@ def invent(folder, throughputs, web_name="web"):
         trial = results.Trial(
             number=index + 1,
             repetition=index // 2 + 1,
-            policy=quick.policies[index % 2],
+            policy=quick.arms[index % 2],
             status="complete" if throughput else "failed",
             error=None if throughput else "No valid host <b>",
             started_at=0,
             measured_from=170,
             measured_until=200,
-            scheduler_settings="[filter_scheduler]",
+            scheduler_settings=f"[filter_scheduler]\nhost_subset_size = {index % 2 + 1}",
+            plugin_options={"history_window": "30"},
         )
         for order, vm in enumerate(quick.requests):
             host = HOSTS[order * (index + 1) % 3] if throughput else None
@@ -47,10 +48,10 @@ def invent(folder, throughputs, web_name="web"):
             )
             trial.placements.append(placement)
         if throughput:
-            figures = {"succeeded": 30 * throughput, "failed": 2, "throughput": throughput}
+            figures = {"succeeded": round(30 * throughput), "failed": 2, "throughput": throughput}
             trial.measurements = {
                 "database": Measurement(unit="transactions", p95_ms=2000 / throughput, **figures),
-                web_name: Measurement(unit="requests", p95_ms=None, **figures | {"throughput": 100}),
+                web_name: Measurement(unit="requests", p95_ms=web_p95_ms, **figures | {"throughput": 100}),
             }
         results.write_trial(folder, trial)
         samples = [
@@ -65,4 +66,4 @@ def invent(folder, throughputs, web_name="web"):
 
 @pytest.fixture
 def invented(tmp_path):
-    return lambda *throughputs, **options: invent(tmp_path / "results", throughputs, **options)
+    return lambda *throughputs, name="results", **options: invent(tmp_path / name, throughputs, **options)

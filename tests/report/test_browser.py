@@ -12,7 +12,7 @@ NAME = r"<script>$\oops$"
 
 @pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 def test_the_report_is_drawn_offline_and_names_stay_text(invented):
-    url = build(invented(4, 6, web_name=NAME)).as_uri()
+    url = build(invented(4, 6, 5, 7, web_name=NAME)).as_uri()
     errors, requests = [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
@@ -23,13 +23,15 @@ def test_the_report_is_drawn_offline_and_names_stay_text(invented):
         page.goto(url)
 
         charts = page.locator("svg.chart").all()
-        assert len(charts) == 4  # two measured VMs, two trials
+        assert len(charts) == 7  # the intervals, two measured VMs, four trials
+        for closed in page.locator("details:not([open]) summary").element_handles():
+            closed.click()
         for chart in charts:
             assert chart.bounding_box()["height"] > 50
             assert chart.locator("path").count() > 4
         assert page.locator("script").count() == 0
-        assert NAME in page.locator("h1").inner_text()
-        assert page.locator(".placements").get_by_text(NAME).count() == 2
+        assert NAME in page.locator("h3").last.inner_text()
+        assert page.locator(".placements").get_by_text(NAME).count() == 4
         assert NAME in charts[-1].text_content()
         assert "measured window" in charts[-1].text_content()
         assert "emulated" in page.locator(".masthead").inner_text()

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -32,3 +33,35 @@ def test_a_damaged_or_newer_file_is_named(invented, file, old, new, message):
     (folder / file).write_text((folder / file).read_text().replace(old, new, 1))
     with pytest.raises(InputError, match=message):
         report(folder)
+
+
+def test_the_report_has_what_differed_between_the_arms_and_from_the_defaults(invented):
+    report(folder := invented(4, 6).folder)
+    page = (folder / "report.html").read_text()
+    assert "<pre>host_subset_size = 2</pre>" in page
+    assert "history_window = 30" in page
+
+
+def test_a_name_is_no_formula_in_a_spreadsheet(invented):
+    report(folder := invented(4, 2, web_name="=1+1").folder)
+    with (folder / "comparisons.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [row["vm"] for row in rows] == ["database", "database", "'=1+1", "'=1+1"]
+    assert float(rows[0]["difference"]) == -2
+    assert ",'=1+1," in (folder / "vms.csv").read_text()
+
+
+def test_two_runs_are_compared(invented, capsys):
+    first = invented(4, 6, 4.2, 6.1, name="a").folder
+    second = invented(4.1, 12, 4, 12.2, 4.1, 12.1, name="b").folder
+    report(first, second)
+    assert "differs from the first in 2 of 8 figures" in capsys.readouterr().out
+    found = json.loads((second / "two-runs.json").read_text())
+    assert found["settings"] == {"campaign.repetitions": ["2", "3"]}
+    assert found["changes"][1]["difference"]["mean"] == pytest.approx(12.1 - 6.05)
+    assert "campaign.repetitions" in (second / "two-runs.html").read_text()
+
+
+def test_runs_with_nothing_in_common_are_refused(invented):
+    with pytest.raises(InputError, match="no complete trial"):
+        report(invented(4, name="a").folder, invented(None, 4, name="b").folder)

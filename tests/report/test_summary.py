@@ -1,26 +1,98 @@
 import io
+import random
 
 import pytest
 from rich.console import Console
 
+from weighbridge.campaign.results import Machine
 from weighbridge.report import terminal
+from weighbridge.report.comparisons import compare
 from weighbridge.report.summary import summarise
 
 
 @pytest.mark.parametrize(("throughput", "ratio"), [(6, "1.50"), (2, "0.50")])
 def test_the_answer_states_a_loss_as_it_does_a_gain(invented, throughput, ratio):
     assert summarise(invented(4, throughput)).answer.replace("\N{MULTIPLICATION SIGN}", "x") == (
-        f"Against nova-default, minmax gave {ratio}x the database throughput and 1.00x the web throughput, "
+        f"Against nova-default, minmax gave {ratio}x the database throughput and 1.00x the web p95 latency, "
         "but so short a run proves no difference either way."
     )
 
 
-def test_only_whole_pairs_are_compared_and_the_failure_is_listed(invented):
-    found = summarise(invented(4, 8, None, 400, 4, 12))
-    database, web = found.comparisons
-    assert (database.pairs, database.throughput_ratio) == (2, 2.5)
-    assert web.p95_ratio is None
-    assert found.problems == ["Trial 3 (nova-default) failed: No valid host <b>"]
+def test_case_21_only_whole_pairs_are_compared_and_the_failure_is_listed(invented):
+    results = invented(4, 8, 5, 10, 4, 8, 5, None, 4, 8, 2, 4)
+    found = summarise(results)
+    database = found.comparisons[0]
+    assert (database.pairs, database.ratio.value) == (5, pytest.approx(2))
+    assert (database.ours.mean, database.ours.worst_vm, database.theirs.worst_vm) == (7.6, 4, 2)
+    assert found.problems == ["Trial 8 (minmax) failed: No valid host <b>"]
+    assert (found.launches["minmax"].failed_trials, len(results.failed)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("throughputs", "outcome"),
+    [
+        ((4, 5, 5, 4, 4, 4.2), "no detectable difference."),
+        (
+            (4, 8, 5, 9, 4, 8.8),
+            "1.99x the database throughput (1.55 to 2.56) and no detectable difference in web",
+        ),
+        ((8, 4, 9, 5, 8.8, 4), "0.50x the database throughput (0.39 to 0.64) and no"),
+    ],
+)
+def test_the_answer_claims_only_what_the_interval_shows(invented, throughputs, outcome):
+    answer = summarise(invented(*throughputs)).answer.replace("\N{MULTIPLICATION SIGN}", "x")
+    assert answer.startswith(f"Against nova-default, minmax gave {outcome}")
+
+
+@pytest.mark.parametrize("effect", [1, 1.3])
+def test_intervals_cover_a_known_effect_95_times_in_100(invented, effect):
+    results, draw, covered = invented(*[1] * 8), random.Random(0), 0
+    for _ in range(1000):
+        days = {repetition: draw.lognormvariate(1, 0.5) for repetition in range(1, 5)}
+        for trial in results.trials:
+            gain = effect if trial.policy == "minmax" else 1
+            trial.measurements["database"].throughput = days[trial.repetition] * gain * draw.uniform(0.7, 1.3)
+        ratio = next(compare(results)).ratio
+        covered += ratio.low <= effect <= ratio.high
+    assert 930 <= covered <= 970
+
+
+def test_case_19_a_policy_whose_requests_fail_fast_does_not_win_on_latency(invented):
+    results = invented(4, 4, 4, 4, 4, 4)
+    results.trials[1].measurements["web"].p95_ms = None
+    results.trials[3].measurements["web"].p95_ms = results.trials[5].measurements["web"].p95_ms = 1
+    assert summarise(results).answer.endswith("and no usable web p95 latency.")
+
+
+def test_a_throughput_of_nothing_has_a_difference_but_no_ratio(invented):
+    results = invented(4, 1, 4.1, 1, 4.2, 1)
+    results.trials[1].measurements["database"].throughput = 0
+    found = summarise(results).comparisons[0]
+    assert (found.ratio, found.verdict) == (None, "worse")
+
+
+def test_case_30_a_mixed_lab_is_flagged(invented):
+    results = invented(4, 4)
+    results.run.hosts["compute1"].virt_type = results.run.hosts["compute2"].virt_type = "kvm"
+    assert summarise(results).problems == [
+        "Hosts are mixed: compute3 emulated guests, and the others used KVM."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("generator_cores", "machine", "flag"),
+    [
+        (0.95, {}, "web's load generator may have been short of CPU"),
+        (0.1, {"busy": 0.99}, "was 99% busy"),
+        (0.1, {"others": {"backup": 0.5}}, "other programs used 0.5 cores meanwhile: backup"),
+    ],
+)
+def test_a_trial_that_the_machine_may_have_spoilt_is_flagged(invented, generator_cores, machine, flag):
+    results = invented(4, 4)
+    results.trials[0].measurements["web"].generator_cores = generator_cores
+    results.trials[0].machine = Machine(**{"cores": 2, "busy": 0.5, "stolen": 0, "others": {}} | machine)
+    (problem,) = summarise(results).problems
+    assert flag in problem
 
 
 def test_half_a_run_compares_nothing(invented):
@@ -31,7 +103,7 @@ def test_half_a_run_compares_nothing(invented):
 
 def test_the_terminal_table_shows_missing_figures_failures_and_names_as_they_are(invented):
     console = Console(file=io.StringIO(), width=100)
-    console.print(terminal.table(invented(4, None, web_name="[/web]")))
+    console.print(terminal.table(invented(4, None, web_name="[/web]", web_p95_ms=None)))
     lines = [" ".join(line.split()) for line in console.file.getvalue().splitlines()]
     assert "Measured on emulated guests" in lines
     assert "database nova-default compute1 4.00 500 2 of 122" in lines

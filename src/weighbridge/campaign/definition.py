@@ -2,43 +2,112 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from weighbridge.errors import InputError
 from weighbridge.workloads import definition as workloads
 from weighbridge.workloads import files
 
+UNIXBENCH = "unixbench"  # the workload
+
+
+def _as_nova_spells_it(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Setting = Annotated[str, BeforeValidator(_as_nova_spells_it, json_schema_input_type=str | float | bool)]
+
+
+class Arm(files.Strict):
+    """A policy with its plugin options. A bare name stands for that policy with none."""
+
+    name: Name
+    policy: str
+    options: dict[str, Setting] = Field(default={})
+
+
+def _spelt_out(arm: Any) -> Any:
+    return {"name": arm, "policy": arm} if isinstance(arm, str) else arm
+
+
+class VmType(files.Strict):
+    """A flavor that exists while the campaign runs."""
+
+    vcpus: int = Field(ge=1)
+    ram_mb: int = Field(ge=1)
+    disk_gb: int = Field(ge=1)
+    extra_specs: dict[str, Setting] = Field(default={})
+
 
 class Request(files.Strict):
-    name: str = Field(min_length=1, max_length=200)
-    flavor: str = Field(min_length=1)
+    name: Name
+    flavor: Name
     workload: str = Field(pattern=r"^[\w.-]+$")
+    count: int = Field(default=1, ge=1, le=1000)
+
+    @property
+    def vms(self) -> list[str]:
+        return [self.name] if self.count == 1 else [f"{self.name}-{n + 1}" for n in range(self.count)]
+
+
+class Arrival(files.Strict):
+    order: Literal["listed", "shuffled"] = "listed"
+    pattern: Literal["one-by-one", "burst", "poisson"] = "one-by-one"
+    mean_gap_s: float | None = Field(default=None, gt=0, le=86400)
+
+    @model_validator(mode="after")
+    def _has_a_gap_if_it_needs_one(self) -> Self:
+        if (self.pattern == "poisson") != (self.mean_gap_s is not None):
+            raise ValueError("give mean_gap_s with the pattern poisson, and only with that")
+        return self
 
 
 class CampaignFile(files.Strict):
+    """A Weighbridge campaign. docs/campaigns.md describes every key."""
+
     format: Literal[1]
     description: str = ""
-    policies: list[str] = Field(min_length=1)
-    repetitions: int = Field(default=1, ge=1)
+    policies: list[Annotated[Arm, BeforeValidator(_spelt_out, json_schema_input_type=str | Arm)]] = Field(
+        min_length=1
+    )
+    repetitions: int = Field(default=1, ge=1, le=1000)
     seed: int = Field(default=1, ge=1, lt=2**31)  # to sysbench, 0 means "use the clock"
     warmup_s: int = Field(default=20, ge=0)
     duration_s: int = Field(default=30, ge=1)  # to sysbench, 0 means "for ever"
+    arrival: Arrival = Arrival()
+    vm_types: dict[Name, VmType] = Field(default={})
+    learn_hints: bool = False
+    unixbench: Literal["never", "if-supplied", "required"] = "never"
     neighbours: list[Request] = Field(default=[])
     measured: list[Request] = Field(min_length=1)
 
     @property
+    def arms(self) -> list[str]:
+        """The first is the baseline."""
+        return [arm.name for arm in self.policies]
+
+    @property
     def requests(self) -> list[Request]:
-        """In order of arrival."""
         return [*self.neighbours, *self.measured]
 
+    @property
+    def vms(self) -> dict[str, Request]:
+        return {vm: request for request in self.requests for vm in request.vms}
+
     @model_validator(mode="after")
-    def _has_no_repeats(self) -> Self:
-        for key, names in ("policies", self.policies), ("name", [vm.name for vm in self.requests]):
+    def _is_consistent(self) -> Self:
+        vms = [name for request in self.requests for name in {request.name, *request.vms}]
+        for key, names in ("policies", self.arms), ("name", vms):
             name, count = Counter(names).most_common(1)[0]
             if count > 1:
                 raise ValueError(f"{key}: {name!r} is given {count} times")
+        if self.learn_hints and not self.vm_types:
+            raise ValueError("learn_hints: hints are written only to vm_types, and there are none")
         return self
 
 
@@ -54,15 +123,18 @@ def load(name_or_path: str | Path) -> Campaign:
     path = _find(name_or_path)
     file = files.read(path, CampaignFile)
     _check_policies(path, file.policies)
-    used = {}
+    own_workloads = path.parent / "workloads"
+    used = {} if file.unixbench == "never" else {UNIXBENCH: workloads.load(UNIXBENCH, own_workloads)}
     for key, requests in ("neighbours", file.neighbours), ("measured", file.measured):
         for index, request in enumerate(requests):
             where = f"{path}: {key}.{index}.workload"
             try:
-                used[request.workload] = workloads.load(request.workload, path.parent / "workloads")
+                workload = used[request.workload] = workloads.load(request.workload, own_workloads)
             except InputError as error:
                 raise InputError(f"{where}: {error}") from error
-            if key == "measured" and not used[request.workload].parser:
+            if workload.parser == "unixbench":
+                raise InputError(f"{where}: UnixBench follows a VM's own workload; set `unixbench: required`")
+            if key == "measured" and not workload.parser:
                 raise InputError(f"{where}: {request.workload!r} has no parser, so it cannot be measured")
     return Campaign(**dict(file), name=path.stem, workloads=used)
 
@@ -78,11 +150,15 @@ def _find(name_or_path: str | Path) -> Path:
     return Path(name_or_path)
 
 
-def _check_policies(path: Path, names: list[str]) -> None:
-    from nova_loadaware import policies  # a report reads campaigns too, and needs no plugin
+def _check_policies(path: Path, arms: list[Arm]) -> None:
+    from nova_loadaware import options, policies  # a report reads campaigns too, and needs no plugin
 
-    for index, name in enumerate(names):
+    for index, arm in enumerate(arms):
         try:
-            policies.parse(name)
+            policies.parse(arm.policy)
+            # A campaign is copied into its results, and reads load from the cloud's own Prometheus.
+            if own := [name for name in arm.options if name.startswith("prometheus_")]:
+                raise ValueError(f"{own[0]} belongs in the inventory")
+            options.typed(arm.options)
         except ValueError as error:
             raise InputError(f"{path}: policies.{index}: {error}") from error

@@ -1,5 +1,6 @@
 """The kit's own VMs: launching them through Nova, and deleting them and no others."""
 
+import math
 import time
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 from openstack import exceptions
 from openstack.compute.v2.server import Server
 
+from weighbridge.campaign.flavors import Flavors
 from weighbridge.campaign.results import Placement
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError
@@ -15,6 +17,7 @@ from weighbridge.workloads.guest import Guest
 
 TAG = "weighbridge"
 _POLL_S = 1.0
+_BUILD_EVENT = "compute__do_build_and_run_instance"
 
 
 class Fleet:
@@ -22,27 +25,41 @@ class Fleet:
         self._cloud = cloud
         self._connection = cloud.connect()
         self._nova = self._connection.compute
+        self.flavors = Flavors(self._connection)
 
-    def check(self, flavors: Iterable[str]) -> None:
-        """Raise InputError unless the cloud has these flavors, and the image and the network."""
-        for flavor in flavors:
-            self._request(flavor)
+    def check(self) -> None:
+        """Raise InputError unless the cloud has the guests' image and network."""
+        _ = self._common_request
 
     def launch(self, name: str, flavor: str, *, host: str | None = None, timeout_s: float = 300) -> Placement:
         """Return when the VM is ACTIVE or has a fault. Nova chooses the host, unless a test names one."""
-        request = self._request(flavor) | ({"host": host} if host else {})
+        placement = self.ask(name, flavor, **({"host": host} if host else {}))
+        self.wait([placement], timeout_s=timeout_s)
+        return placement
+
+    def ask(self, name: str, flavor: str, **more: str) -> Placement:
+        """Return at once; wait() fills in the answer."""
+        request = self._common_request | {"flavor_id": self.flavors.find(flavor).id} | more
         placement = Placement(name=name, flavor=flavor, requested_at=time.time())
-        started = time.monotonic()
         try:
             placement.id = self._nova.create_server(name=name, **request).id
         except exceptions.HttpException as error:  # over quota, for one
             placement.fault = str(error.details or error)
-            return placement
-        while (server := self._nova.get_server(placement.id)).status == "BUILD":
-            if time.monotonic() - started >= timeout_s:
-                break
-            time.sleep(_POLL_S)
-        placement.launch_s = round(time.monotonic() - started, 1)
+        return placement
+
+    def wait(self, placements: Iterable[Placement], until: float = math.inf, timeout_s: float = 300) -> None:
+        """Return when Nova has answered for all, or else at the time `until`."""
+        pending = [each for each in placements if not (each.address or each.fault)]
+        while time.time() < until and (pending := [p for p in pending if not self._answered(p, timeout_s)]):
+            time.sleep(max(0, min(_POLL_S, until - time.time())))
+
+    def _answered(self, placement: Placement, timeout_s: float) -> bool:
+        assert placement.id
+        server = self._nova.get_server(placement.id)
+        waited_s = time.time() - placement.requested_at
+        if server.status == "BUILD" and waited_s < timeout_s:
+            return False
+        placement.launch_s = round(waited_s, 1)
         placement.host = server.compute_host
         placement.address = _fixed_address(server)
         if server.status != "ACTIVE":
@@ -50,7 +67,30 @@ class Fleet:
             placement.fault = (server.fault or {}).get("message") or stuck
         elif not placement.address:
             placement.fault = "ACTIVE, but without a fixed IPv4 address"
-        return placement
+        return True
+
+    def retries(self, placement: Placement) -> int:
+        """How often the VM's build failed, and Nova moved on to another host."""
+        assert placement.id
+        actions = [each for each in self._nova.server_actions(placement.id) if each.action == "create"]
+        events = self._nova.get_server_action(actions[0].request_id, placement.id).events if actions else []
+        return max(0, sum(event.event == _BUILD_EVENT for event in events) - 1)
+
+    def clear_failed_builds(self, flavor: str, at_once: int) -> list[Placement]:
+        """Start and delete a VM on each compute, and return those that failed.
+
+        BuildFailureWeigher holds a failed build against its host until another one succeeds there.
+        """
+        hosts, failed = list(self._cloud.computes), []
+        for first in range(0, len(hosts), at_once):
+            # A forced host skips the filters.
+            probes = [
+                self.ask(host, flavor, availability_zone=f":{host}") for host in hosts[first:][:at_once]
+            ]
+            self.wait(probes)
+            self.delete_all()
+            failed += [probe for probe in probes if probe.fault]
+        return failed
 
     def guest(self, placement: Placement) -> Guest:
         if placement.fault or not placement.address:
@@ -72,12 +112,6 @@ class Fleet:
                 raise WeighbridgeError(f"Nova did not delete {names} within {timeout_s:.0f} s")
             time.sleep(_POLL_S)
         return len(asked)
-
-    def _request(self, flavor: str) -> dict[str, Any]:
-        flavors = {known.name: known.id for known in self._nova.flavors()}
-        if flavor not in flavors:
-            raise InputError(f"the cloud has no flavor {flavor!r}; it has {', '.join(sorted(flavors))}")
-        return self._common_request | {"flavor_id": flavors[flavor]}
 
     @cached_property
     def _common_request(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from weighbridge.errors import InputError
 from weighbridge.workloads.definition import Resource
 from weighbridge.workloads.files import explain
 from weighbridge.workloads.parsers import Measurement
+from weighbridge.workloads.unixbench import Score
 
 RESOURCES: dict[Resource, str] = {"cpu": "CPU", "ram": "RAM", "disk": "disk", "net": "network"}
 
@@ -27,6 +28,7 @@ class Host(BaseModel):
     disk_mbyte_s: float
     net_mbit_s: float
     aggregates: tuple[str, ...] = ()
+    virt_type: Literal["qemu", "kvm"] = "qemu"
 
 
 class Run(BaseModel):
@@ -37,6 +39,8 @@ class Run(BaseModel):
     measured_on: Literal["emulated", "hardware"]
     hosts: dict[str, Host]
     versions: dict[str, str]
+    flavors: dict[str, dict[str, str]] = {}  # their extra specs, hints included
+    unixbench: str | None = None  # the archive's SHA-256
 
 
 class Placement(BaseModel):
@@ -50,13 +54,23 @@ class Placement(BaseModel):
     host: str | None = None
     address: str | None = None
     fault: str | None = None
+    retries: int = 0  # builds that failed on some host before this answer
     load_before: Load = {}
+
+
+class Machine(BaseModel):
+    """The machine that made the load, during the measurement."""
+
+    cores: int
+    busy: float
+    stolen: float  # the share that its own hypervisor withheld
+    others: dict[str, float]  # cores, by program, that were neither the kit's nor a lab's
 
 
 class Trial(BaseModel):
     number: int
     repetition: int
-    policy: str
+    policy: str  # the arm's name
     status: Literal["complete", "failed", "interrupted"] = "interrupted"
     error: str | None = None
     telemetry_missing: bool = False
@@ -66,8 +80,11 @@ class Trial(BaseModel):
     measured_from: float | None = None
     measured_until: float | None = None
     scheduler_settings: str = ""
+    plugin_options: dict[str, str] = {}  # those that are not at their default
     placements: list[Placement] = []
     measurements: dict[str, Measurement] = {}  # by VM
+    unixbench: dict[str, list[Score]] = {}  # likewise
+    machine: Machine | None = None
 
 
 class LoadSample(BaseModel):
@@ -87,6 +104,11 @@ class Results:
     def failed(self) -> list[Trial]:
         return [trial for trial in self.trials if trial.status != "complete"]
 
+    @property
+    def finished(self) -> set[int]:
+        """The trials that a resumed run leaves as they are. A failure is a result too."""
+        return {trial.number for trial in self.trials if trial.status != "interrupted"}
+
     def host_load(self, trial: Trial) -> list[LoadSample]:
         path = trial_folder(self.folder, trial) / "host_load.csv"
         if not path.exists():
@@ -99,17 +121,49 @@ class Results:
             raise InputError(explain(path, error).splitlines()[0]) from error
 
 
+def _is_used(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("run.json", "trials", "summary.json", "report.html"))
+
+
 def require_unused(folder: Path) -> None:
-    if any((folder / name).exists() for name in ("run.json", "trials", "summary.json", "report.html")):
+    if _is_used(folder):
         raise InputError(f"{folder} holds earlier results; choose another folder")
 
 
+def to_carry_on(folder: Path, campaign: Campaign, resume: bool) -> Results | None:
+    """The run to resume, or None if the folder is free for a new one."""
+    if not _is_used(folder):
+        return None
+    if not resume:
+        raise InputError(f"{folder} holds earlier results; choose another folder, or add --resume")
+    earlier = read(folder)
+    was, now = (
+        each.model_dump(exclude={"workloads": {"__all__": {"folder"}}})
+        for each in (earlier.run.campaign, campaign)
+    )
+    if changed := [key for key in now if was[key] != now[key]]:
+        raise InputError(f"{folder} cannot be resumed, since its campaign had another {', '.join(changed)}")
+    return earlier
+
+
+def set_aside_unfinished(earlier: Results) -> None:
+    """Move each trial that will run again to interrupted/."""
+    keep = earlier.finished | ({0} if earlier.run.flavors else set())
+    for path in sorted(earlier.folder.glob("trials/[0-9]*")):
+        if path.name.isdecimal() and int(path.name) not in keep:
+            (aside := earlier.folder / "interrupted").mkdir(exist_ok=True)
+            path.rename(aside / f"{path.name}-{path.stat().st_mtime_ns}")
+
+
 def create(folder: Path, run: Run) -> None:
-    require_unused(folder)
     try:
-        (folder / "trials").mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_run(folder, run)
     except OSError as error:
         raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
+
+
+def write_run(folder: Path, run: Run) -> None:
     write_whole(folder / "run.json", run.model_dump_json(indent=2))
 
 
@@ -118,7 +172,7 @@ def trial_folder(folder: Path, trial: Trial) -> Path:
 
 
 def write_trial(folder: Path, trial: Trial) -> None:
-    trial_folder(folder, trial).mkdir(exist_ok=True)
+    trial_folder(folder, trial).mkdir(parents=True, exist_ok=True)
     write_whole(trial_folder(folder, trial) / "trial.json", trial.model_dump_json(indent=2))
 
 
@@ -141,7 +195,8 @@ def read(folder: Path) -> Results:
         raise InputError(f"{folder} is not a results folder: it has no run.json")
     run = _read(folder / "run.json", Run)
     trials = [_read(path, Trial) for path in folder.glob("trials/*/trial.json")]
-    return Results(folder, run, sorted(trials, key=lambda trial: trial.number))
+    compared = [trial for trial in trials if trial.number]  # trial 0 is for learning hints
+    return Results(folder, run, sorted(compared, key=lambda trial: trial.number))
 
 
 _Record = TypeVar("_Record", Run, Trial)

@@ -1,47 +1,126 @@
 """Runs a campaign's trials one after another, and keeps the results folder up to date."""
 
-import itertools
 import shlex
 import shutil
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from weighbridge import __version__
-from weighbridge.campaign import results
+from nova_loadaware import policies
+from weighbridge import __version__, profiles
+from weighbridge.campaign import plan, results
 from weighbridge.campaign.definition import Campaign
+from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.campaign.trial import TrialRunner
-from weighbridge.cloud import Cloud, Schedulers
-from weighbridge.errors import InputError
+from weighbridge.cloud import Cloud, Testbed
+from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.report.build import build
+from weighbridge.workloads.unixbench import Archive
 
 
 def run(
-    campaign: Campaign, cloud: Cloud, schedulers: Schedulers, out: Path, progress: Callable[[str], None]
+    campaign: Campaign,
+    cloud: Cloud,
+    testbed: Testbed,
+    out: Path,
+    progress: Callable[[str], None],
+    *,
+    resume: bool = False,
+    unixbench: Archive | None = None,
+    just_proven: bool = False,
 ) -> results.Results:
-    """A trial that fails does not stop the others: look at the result's `failed`."""
-    results.require_unused(out)
+    """A trial that fails does not stop the others: look at the result's `failed`.
+
+    `just_proven` says that the last VM on every compute started well.
+    """
+    earlier = results.to_carry_on(out, campaign, resume)
     _check_programs(campaign)
-    fleet, telemetry = Fleet(cloud), Telemetry(cloud)
-    fleet.check({request.flavor for request in campaign.requests})
-    results.create(out, _describe(campaign, cloud))
+    _check_policies(campaign, cloud)
+    record = _describe(campaign, cloud, unixbench)
+    if earlier:
+        _check_same_setting(earlier, record)
+        record = earlier.run
+    fleet = Fleet(cloud)
+    fleet.check()
+    if leftovers := fleet.delete_all():
+        progress(f"Deleted {leftovers} VMs that an earlier run left")
+    try:
+        fleet.flavors.make_own(campaign.vm_types, record.flavors)
+        fleet.flavors.check_quota(campaign)
+        session = _Session(record, cloud, testbed, fleet, out, progress, just_proven)
+        if earlier:
+            results.set_aside_unfinished(earlier)
+        else:
+            results.create(out, record)
+        if not record.flavors:
+            session.settle_flavors()
+        done = earlier.finished if earlier else set()
+        for planned in plan.trials(campaign):
+            if planned.number not in done:
+                session.run_trial(planned, unixbench)
+    finally:
+        fleet.flavors.delete_own()
+    build(found := results.read(out))
+    return found
 
-    plan = list(itertools.product(range(1, campaign.repetitions + 1), campaign.policies))
-    for number, (repetition, policy) in enumerate(plan, 1):
-        trial = results.Trial(number=number, repetition=repetition, policy=policy, started_at=time.time())
-        say = _prefixed(f"Trial {number} of {len(plan)}, {policy}", progress)
+
+@dataclass
+class _Session:
+    record: results.Run
+    cloud: Cloud
+    testbed: Testbed
+    fleet: Fleet
+    out: Path
+    progress: Callable[[str], None]
+    no_failed_builds: bool
+
+    def run_trial(self, planned: plan.PlannedTrial, unixbench: Archive | None) -> results.Trial:
+        campaign, arm = self.record.campaign, planned.arm
+        title = f"Trial {planned.number} of {campaign.repetitions * len(campaign.arms)}"
+        runner = TrialRunner(
+            campaign,
+            planned,
+            self.fleet,
+            Telemetry(self.cloud, arm.options),
+            self.testbed,
+            unixbench,
+            self.out,
+            lambda text: self.progress(f"{title if planned.number else 'Learning'}, {arm.name}: {text}"),
+        )
         try:
-            TrialRunner(campaign, trial, fleet, telemetry, schedulers, out, say).run()
+            trial = runner.run(clear_failed_builds=not self.no_failed_builds)
         finally:
-            build(results.read(out))
-    return results.read(out)
+            build(results.read(self.out))
+        self.no_failed_builds = trial.status == "complete" and not any(p.retries for p in trial.placements)
+        return trial
 
+    def settle_flavors(self) -> None:
+        """Learn hints if the campaign asks for that, and record what every trial will be launched with."""
+        campaign = self.record.campaign
+        if campaign.learn_hints:
+            self._learn_hints()
+        self.record.flavors = self.fleet.flavors.extra_specs({each.flavor for each in campaign.requests})
+        results.write_run(self.out, self.record)
 
-def _prefixed(prefix: str, progress: Callable[[str], None]) -> Callable[[str], None]:
-    return lambda message: progress(f"{prefix}: {message}")
+    def _learn_hints(self) -> None:
+        campaign, connection = self.record.campaign, self.cloud.connect()
+        trial = self.run_trial(plan.learning_trial(campaign), None)
+        if trial.status != "complete" or not trial.measured_from:
+            raise WeighbridgeError(f"no hints were learned: {trial.error}. Try again with --resume")
+        # From the measurement on, since under emulation a boot is any VM's busiest time.
+        since_s = round(time.time() - trial.measured_from)
+        step_s = max(1, campaign.duration_s // (2 * profiles.LEAST_SAMPLES))
+        learned, _ = profiles.learn(
+            connection, self.cloud.prometheus_url, self.cloud.guest_exporter, since_s, step_s
+        )
+        wanted = {OWN + each.flavor for each in campaign.requests if each.flavor in campaign.vm_types}
+        if missing := sorted(wanted - {profile.flavor for profile in learned}):
+            raise WeighbridgeError(f"Prometheus has too little of {', '.join(missing)} to learn hints from")
+        profiles.apply(connection, [profile for profile in learned if profile.flavor in wanted])
 
 
 def _check_programs(campaign: Campaign) -> None:
@@ -52,7 +131,22 @@ def _check_programs(campaign: Campaign) -> None:
                 raise InputError(f"workload {name} needs {program}, which is not installed on this machine")
 
 
-def _describe(campaign: Campaign, cloud: Cloud) -> results.Run:
+def _check_policies(campaign: Campaign, cloud: Cloud) -> None:
+    for arm in campaign.policies:
+        Telemetry(cloud, arm.options)  # refuses options that clash with the cloud's
+        if policies.parse(arm.policy).base == "nova-metrics" and cloud.cpu_metric != "per-host":
+            raise InputError(
+                f"{arm.policy} needs each host's own CPU metric; that of {cloud.name} is {cloud.cpu_metric}"
+            )
+
+
+def _check_same_setting(earlier: results.Results, now: results.Run) -> None:
+    for field in ("cloud", "measured_on", "hosts", "versions", "unixbench"):
+        if (was := getattr(earlier.run, field)) != getattr(now, field):
+            raise InputError(f"{earlier.folder} cannot be resumed, since its `{field}` was otherwise: {was}")
+
+
+def _describe(campaign: Campaign, cloud: Cloud, unixbench: Archive | None) -> results.Run:
     libraries = {name: metadata.version(name) for name in ("openstacksdk", "locust")}
     return results.Run(
         started_at=time.time(),
@@ -61,4 +155,5 @@ def _describe(campaign: Campaign, cloud: Cloud) -> results.Run:
         measured_on=cloud.measured_on,
         hosts={name: results.Host(**dict(compute)) for name, compute in cloud.computes.items()},
         versions={"weighbridge": __version__, **libraries, **cloud.versions},
+        unixbench=unixbench.sha256 if unixbench else None,
     )

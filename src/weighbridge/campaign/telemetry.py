@@ -1,11 +1,12 @@
 """Host load as the scheduler sees it: the plugin's own source, host matching and arithmetic."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nova_loadaware.arithmetic import last_step_before
 from nova_loadaware.monitor import Monitor
-from nova_loadaware.options import OPTIONS, Settings
+from nova_loadaware.options import Settings, typed
 from nova_loadaware.prometheus import PrometheusSource
 from nova_loadaware.samples import Batch, TelemetryError
 from nova_loadaware.survey import Survey
@@ -39,15 +40,20 @@ class _Recording:
 
 
 class Telemetry:
-    def __init__(self, cloud: Cloud) -> None:
-        texts = {"prometheus_url": cloud.prometheus_url, **cloud.loadaware}
+    def __init__(self, cloud: Cloud, options: Mapping[str, str] | None = None) -> None:
+        self._texts = {"prometheus_url": cloud.prometheus_url, **cloud.loadaware, **(options or {})}
         try:
-            values = {each.name: each.type(texts[each.name]) for each in OPTIONS if texts.get(each.name)}
-            self.settings = Settings(**values)
+            self.settings = Settings(**typed(self._texts))
         except ValueError as error:
             raise InputError(f"cloud {cloud.name}: [loadaware]: {error}") from error
         self._source = PrometheusSource(self.settings)
         self._hosts = [_Host(name, name) for name in cloud.computes]
+
+    @property
+    def changed_options(self) -> dict[str, str]:
+        """The plugin's options that are not at their default."""
+        ours, usual = vars(self.settings), vars(Settings())
+        return {name: text for name, text in self._texts.items() if ours[name] != usual[name]}
 
     @property
     def lag_s(self) -> float:

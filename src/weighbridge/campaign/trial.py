@@ -8,18 +8,24 @@ from pathlib import Path
 
 from nova_loadaware import policies
 from weighbridge.campaign import results
-from weighbridge.campaign.definition import Campaign, Request
+from weighbridge.campaign.definition import UNIXBENCH, Campaign
 from weighbridge.campaign.fleet import Fleet
+from weighbridge.campaign.machine import Watch
+from weighbridge.campaign.plan import PlannedTrial, Vm
 from weighbridge.campaign.telemetry import Telemetry
-from weighbridge.cloud import Schedulers
+from weighbridge.cloud import Testbed
 from weighbridge.errors import WeighbridgeError
+from weighbridge.workloads import unixbench
+from weighbridge.workloads.guest import Guest
 from weighbridge.workloads.job import Job
+from weighbridge.workloads.unixbench import Archive
 
 # Above this share of a resource, a host has not settled; below it, a neighbour's load does not show.
 _BUSY = 0.25
 _SETTLE_TIMEOUT_S = 60  # on top of the telemetry's lag
 _SETTLE_POLL_S = 2
 _ARRIVAL_ALLOWANCE_S = 600  # for each measured VM, in a neighbour's time limit
+_UNIXBENCH_ALLOWANCE_S = 4 * 3600  # likewise
 
 
 @dataclass
@@ -27,18 +33,30 @@ class TrialRunner:
     """Uses no threads: guests boot side by side anyway, and Ctrl-C then always finds the clean-up."""
 
     campaign: Campaign
-    trial: results.Trial
+    planned: PlannedTrial
     fleet: Fleet
     telemetry: Telemetry
-    schedulers: Schedulers
+    testbed: Testbed
+    unixbench: Archive | None
     out: Path
     say: Callable[[str], None]
 
-    def run(self) -> None:
+    def __post_init__(self) -> None:
+        self.trial = results.Trial(
+            number=self.planned.number,
+            repetition=self.planned.repetition,
+            policy=self.planned.arm.name,
+            started_at=time.time(),
+            plugin_options=self.telemetry.changed_options,
+        )
+        self._raw = results.trial_folder(self.out, self.trial) / "raw"
+
+    def run(self, clear_failed_builds: bool) -> results.Trial:
         # Until it is told otherwise the record says "interrupted", which is what a kill leaves.
         results.write_trial(self.out, self.trial)
+        self._raw.mkdir()
         try:
-            self._prepare_cloud()
+            self._prepare_cloud(clear_failed_builds)
             with ExitStack() as jobs:
                 self._experiment(jobs)
             self.trial.status = "complete"
@@ -53,12 +71,20 @@ class TrialRunner:
                 self._delete_vms()
             self._record_host_load()
             results.write_trial(self.out, self.trial)
+        return self.trial
 
-    def _prepare_cloud(self) -> None:
+    def _prepare_cloud(self, clear_failed_builds: bool) -> None:
         if leftovers := self.fleet.delete_all():
             self.say(f"deleted {leftovers} leftover VMs")
+        if clear_failed_builds:
+            self.say("starting a VM on every compute, so that no failed build counts against one")
+            for probe in self.fleet.clear_failed_builds(
+                self.campaign.requests[0].flavor, len(self.campaign.vms)
+            ):
+                self._warn(f"BuildFailureWeigher may hold a failed build against {probe.name}: {probe.fault}")
         self.say("setting the policy")
-        self.trial.scheduler_settings = self.schedulers.set_policy(self.trial.policy)
+        arm = self.planned.arm
+        self.trial.scheduler_settings = self.testbed.set_policy(arm.policy, arm.options)
         self.say("waiting for load to settle")
         deadline = time.monotonic() + self.telemetry.lag_s + _SETTLE_TIMEOUT_S
         while busy := _busy(self.telemetry.current().load):
@@ -66,16 +92,19 @@ class TrialRunner:
                 self._warn(f"load had not settled when it began: {', '.join(busy)}")
                 break
             time.sleep(_SETTLE_POLL_S)
-        if policies.parse(self.trial.policy).looks_back:
+        if policies.parse(arm.policy).looks_back:
             self.say(f"waiting {self.telemetry.history_s} s for earlier load to leave the policy's history")
             time.sleep(self.telemetry.history_s)
 
     def _experiment(self, jobs: ExitStack) -> None:
         campaign = self.campaign
         warmup_s = max(campaign.warmup_s, self.telemetry.lag_s)
-        limit_s = round(warmup_s) + len(campaign.measured) * _ARRIVAL_ALLOWANCE_S + campaign.duration_s
+        arrivals_s = sum(_ARRIVAL_ALLOWANCE_S + (vm.gap_s or 0) for vm in self.planned.measured)
+        limit_s = (
+            round(warmup_s + arrivals_s) + campaign.duration_s + _UNIXBENCH_ALLOWANCE_S * bool(self.unixbench)
+        )
 
-        neighbours = self._arrive(campaign.neighbours, limit_s, jobs)
+        neighbours = self._arrive(self.planned.neighbours, limit_s, jobs)
         for job in neighbours.values():
             job.start()
         if neighbours:
@@ -83,38 +112,78 @@ class TrialRunner:
             time.sleep(warmup_s)
             self._check_neighbours(neighbours, "after the warm-up")
 
-        measured = self._arrive(campaign.measured, campaign.duration_s, jobs)
-        self.say(f"measuring {', '.join(measured)} for {campaign.duration_s} s")
-        self.trial.measured_from = time.time()
-        for job in measured.values():
-            job.start()
-        for name, job in measured.items():
-            with _about(name):
-                self.trial.measurements[name] = job.measurement()
-        self.trial.measured_until = time.time()
+        measured = self._arrive(self.planned.measured, campaign.duration_s, jobs)
+        self._measure(measured)
+        if self.unixbench:
+            self._run_unixbench(self.unixbench, measured, jobs)
 
         self._check_neighbours(neighbours, "at the end of the measurement")
         for name, job in neighbours.items():
             with _about(name):
                 job.guest.run("true")  # a dead guest leaves its connection open, so its load seems alive
 
-    def _arrive(self, requests: list[Request], seconds: int, jobs: ExitStack) -> dict[str, Job]:
-        """Launch these VMs one by one, then make each ready for its load."""
-        raw = results.trial_folder(self.out, self.trial) / "raw"
-        raw.mkdir(exist_ok=True)
-        arrived = {}
-        for request in requests:
-            with _about(request.name):
+    def _measure(self, measured: dict[str, Job]) -> None:
+        self.say(f"measuring {', '.join(measured)} for {self.campaign.duration_s} s")
+        watch, self.trial.measured_from = Watch(), time.time()
+        for job in measured.values():
+            job.start()
+        for name, job in measured.items():
+            with _about(name):
+                self.trial.measurements[name] = job.measurement()
+        self.trial.measured_until, self.trial.machine = time.time(), watch.finish()
+
+    def _run_unixbench(self, archive: Archive, measured: dict[str, Job], jobs: ExitStack) -> None:
+        self.say(f"{unixbench.label(archive.sha256)}: building and running it in {', '.join(measured)}")
+        self.testbed.install_unixbench(archive, [job.guest.address for job in measured.values()])
+        runs = {
+            name: jobs.enter_context(self._job(name, UNIXBENCH, job.guest, 1))
+            for name, job in measured.items()
+        }
+        for job in runs.values():
+            job.set_up()
+            job.start()
+        for name, job in runs.items():
+            with _about(name):
+                self.trial.unixbench[name] = unixbench.scores(job.output())
+
+    def _job(self, vm: str, workload: str, guest: Guest, seconds: int) -> Job:
+        # Files are not named after the VM, whose name may hold anything.
+        number = [placement.name for placement in self.trial.placements].index(vm) + 1
+        output = self._raw / f"{number}-{workload}"
+        return Job(self.campaign.workloads[workload], guest, seconds, output, self.campaign.seed)
+
+    def _launch(self, vms: list[Vm]) -> list[results.Placement]:
+        placements: list[results.Placement] = []
+        due = time.time()
+        for vm in vms:
+            if vm.gap_s is None:
+                self.fleet.wait(placements)
+            else:
+                due += vm.gap_s
+                self.fleet.wait(placements, until=due)
+                time.sleep(max(0, due - time.time()))
+            if vm.gap_s != 0 or not placements:  # a burst does not wait for readings
                 load = self._load()
-                placement = self.fleet.launch(request.name, request.flavor)
-                placement.load_before = load
-                self.trial.placements.append(placement)
+            with _about(vm.name):
+                placements.append(self.fleet.ask(vm.name, vm.request.flavor))
+            placements[-1].load_before = load
+            self.trial.placements.append(placements[-1])
+        self.fleet.wait(placements)
+        return placements
+
+    def _arrive(self, vms: list[Vm], seconds: int, jobs: ExitStack) -> dict[str, Job]:
+        """Launch these VMs, then make each ready for its load."""
+        arrived = {}
+        for vm, placement in zip(vms, self._launch(vms), strict=True):
+            with _about(vm.name):
                 guest = self.fleet.guest(placement)
-            self.say(f"{request.name} is on {placement.host}")
-            # Files are not named after the VM, whose name may hold anything.
-            output = raw / f"{len(self.trial.placements)}-{request.workload}"
-            job = Job(self.campaign.workloads[request.workload], guest, seconds, output, self.campaign.seed)
-            arrived[request.name] = jobs.enter_context(job)
+                placement.retries = self.fleet.retries(placement)
+            self.say(f"{vm.name} is on {placement.host}")
+            if placement.retries:
+                self._warn(
+                    f"{vm.name} first failed to build elsewhere, so BuildFailureWeigher shunned that host"
+                )
+            arrived[vm.name] = jobs.enter_context(self._job(vm.name, vm.request.workload, guest, seconds))
         for name, job in arrived.items():
             self.say(f"waiting for {name} to boot")
             with _about(name):

@@ -1,5 +1,6 @@
 """`weighbridge import`. Modules are imported inside the commands, so that the command line starts fast."""
 
+import json
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +10,16 @@ import typer
 
 from weighbridge.cli.options import seconds
 from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, reach
+from weighbridge.errors import InputError, WeighbridgeError
 
 if TYPE_CHECKING:
     from weighbridge.importers.formats import TraceFormat
     from weighbridge.scenario import Scenario
 
-app = typer.Typer(no_args_is_help=True, help="Make a scenario from a public trace or a live cloud.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Make a scenario from a public trace or a live cloud, or read a UnixBench report.",
+)
 
 
 def _share(value: float) -> float:
@@ -124,6 +129,22 @@ def planetlab(
     from weighbridge.importers import formats
 
     _save_trace(formats.planetlab(vcpus, ram_mb), source, out, hosts, host_count, spread, seed)
+
+
+@app.command()
+def unixbench(
+    report: Annotated[Path, typer.Argument(metavar="FILE", help="A report that it wrote.")],
+) -> None:
+    """Print a UnixBench report's index scores as JSON. Exits with 1 if the run was not whole."""
+    from weighbridge.workloads.unixbench import parse
+
+    try:
+        found = parse(report.read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError as error:
+        raise InputError(f"{report}: {error.strerror}") from error
+    print(json.dumps([score.model_dump(exclude={"tests"}) for score in found.scores]))
+    if found.failure:
+        raise WeighbridgeError(f"{report}: {found.failure}")
 
 
 @app.command()

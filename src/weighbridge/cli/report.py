@@ -4,24 +4,63 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from weighbridge.cli import replay
+from weighbridge.errors import InputError
 
 
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]) -> None:
-    """Rebuild report.html and summary.json from a results folder."""
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    second: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="Another, to compare with it.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The folder for a comparison.", show_default="the second DIR")
+    ] = None,
+) -> None:
+    """Rebuild a results folder's report, or compare two campaigns' runs."""
     # Imported here so that other commands do not wait for matplotlib.
-    from rich.console import Console
-
     from weighbridge.campaign import results
     from weighbridge.replay.results import MANIFEST
     from weighbridge.report import terminal
     from weighbridge.report.build import build
 
-    if (folder / MANIFEST).is_file():
+    if second:
+        if replays := [str(each) for each in (folder, second) if (each / MANIFEST).is_file()]:
+            raise InputError(f"{replays[0]} holds a replay; only campaigns' runs can be compared")
+        _compare(folder, second, out or second)
+    elif out:
+        raise InputError("--out is for comparing two runs; one run's report goes into its own folder")
+    elif (folder / MANIFEST).is_file():
         replay.show(folder)
-        return
-    found = results.read(folder)
-    page = build(found)
-    Console().print(terminal.table(found))
+    else:
+        found = results.read(folder)
+        page = build(found)
+        Console().print(terminal.table(found))
+        print(f"Report: {page}")
+
+
+def _compare(first: Path, second: Path, out: Path) -> None:
+    from weighbridge.campaign import results
+    from weighbridge.report import summary, terminal, two_runs
+
+    found = two_runs.compare(results.read(first), results.read(second))
+    page = two_runs.write(found, out)
+    rows = [
+        (
+            f"{each.vm} {each.metric_name}",
+            each.policy,
+            *map(summary.figure, (each.first, each.second)),
+            summary.difference(each.difference),
+        )
+        for each in found.changes
+    ]
+    title = " and ".join(dict.fromkeys(summary.MEASURED_ON[kind] for kind in found.measured_on))
+    Console().print(
+        terminal.plain(("Figure", "Policy"), ("First", "Second", "Difference (95 %)"), rows, title)
+    )
+    print(found.answer)
+    if found.settings:
+        print(f"{len(found.settings)} settings or versions differ; the report lists them.")
     print(f"Report: {page}")

@@ -1,9 +1,12 @@
 """`run`: from whatever there is to a report."""
 
+import glob
 import os
+import re
+import sys
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -11,7 +14,13 @@ from rich.console import Console
 from weighbridge.cli.lab import bring_up
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
+from weighbridge.errors import InputError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+
+if TYPE_CHECKING:
+    from weighbridge.campaign import Campaign
+
+_RESULTS = Path("results")
 
 
 def _hand_to_sudo_user(paths: list[Path]) -> None:
@@ -24,6 +33,38 @@ def _tree(folder: Path) -> set[Path]:
     return {path for path in (*folder.parents, folder, *folder.rglob("*")) if path.exists()}
 
 
+def _usual_folder(name: str, resume: bool) -> Path:
+    if not resume:
+        return _RESULTS / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    if runs := sorted(_RESULTS.glob(f"{glob.escape(name)}-{'[0-9]' * 8}-{'[0-9]' * 6}")):
+        return runs[-1]
+    raise InputError(f"{_RESULTS.absolute()} has no run of {name} to resume; name its folder with --out")
+
+
+def _unixbench_source(campaign: "Campaign", source: str | None, sha256: str | None) -> tuple[str, str] | None:
+    """Where the archive is, and the checksum that it must have."""
+    from weighbridge.workloads import unixbench
+
+    if campaign.unixbench == "required" and not source:
+        raise InputError(
+            f"{campaign.name} needs UnixBench, which the kit lacks. Add --unixbench {unixbench.URL}, "
+            "or the path of a copy of that archive"
+        )
+    if campaign.unixbench == "never" or not source:
+        return None
+    if sha256 and not re.fullmatch(r"[0-9a-fA-F]{64}", sha256):
+        raise InputError(f"--unixbench-sha256 is {sha256!r}, and not 64 hexadecimal digits")
+    if "://" in source:
+        return source, (sha256 or unixbench.SHA256).lower()
+    try:
+        archive = unixbench.Archive.of(Path(source).absolute())
+    except OSError as error:
+        raise InputError(f"--unixbench {source}: {error.strerror}") from error
+    if sha256 and sha256.lower() != archive.sha256:
+        raise InputError(f"{source} has the SHA-256 {archive.sha256}, and not {sha256}")
+    return archive.path.as_uri(), archive.sha256
+
+
 def run(
     campaign: Annotated[
         str, typer.Argument(help="One of the kit's campaigns, or a campaign file.")
@@ -33,28 +74,45 @@ def run(
         Path | None, typer.Option(help="The results folder.", show_default="results/NAME-TIME")
     ] = None,
     up: Annotated[bool, typer.Option(help="First build what is missing and prove the lab ready.")] = True,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on in --out, or in this campaign's newest folder.")
+    ] = False,
+    unixbench: Annotated[
+        str | None, typer.Option(envvar="UNIXBENCH", help="UnixBench's archive: a file or a URL.")
+    ] = None,
+    unixbench_sha256: Annotated[
+        str | None,
+        typer.Option(
+            envvar="UNIXBENCH_SHA256", help="Its checksum.", show_default="for a URL, the release's"
+        ),
+    ] = None,
 ) -> None:
     """Bring up whatever is missing, run a campaign and write its report. The lab stays up."""
-    from weighbridge.campaign import load, results, runner
+    from weighbridge.campaign import load, plan, results, runner
     from weighbridge.report import terminal
 
     loaded = load(campaign)
-    out = (out or Path("results", f"{loaded.name}-{time.strftime('%Y%m%d-%H%M%S')}")).absolute()
-    results.require_unused(out)
+    source = _unixbench_source(loaded, unixbench, unixbench_sha256)
+    out = (out or _usual_folder(loaded.name, resume)).absolute()
+    earlier = results.to_carry_on(out, loaded, resume)
+    print(plan.describe(loaded, earlier.finished if earlier else set(), bool(source)), file=sys.stderr)
     with Stages() as stages:
         lab = Lab(inventory, stages)
-        with lab.locked():
+        with lab.only_campaign(), lab.locked():
+            archive = lab.fetch_unixbench(*source) if source else None
             if up:
                 bring_up(lab)
             cloud = lab.cloud()
             lab.enter()
             lab.progress = lambda play, task: stages.step(task)
-            before = _tree(out)
+            before = _tree(out) - (set(out.rglob("*")) if resume else set())
             try:
-                done = runner.run(loaded, cloud, lab, out, stages)
+                done = runner.run(
+                    loaded, cloud, lab, out, stages, resume=resume, unixbench=archive, just_proven=up
+                )
             finally:
                 _hand_to_sudo_user(list(_tree(out) - before))
     Console().print(terminal.table(done))
-    print(f"The lab stays up, under {loaded.policies[-1]}, until `weighbridge down`.")
+    print(f"The lab stays up, under {policy_of(lab.confirmed_settings())}, until `weighbridge down`.")
     print(f"Report: {out / 'report.html'}")
     raise typer.Exit(1 if done.failed else 0)

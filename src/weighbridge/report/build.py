@@ -1,11 +1,14 @@
-"""Writes report.html and summary.json, which hold nothing that the rest of the folder does not."""
+"""Writes report.html and its JSON and CSV, which hold nothing that the rest of the folder does not."""
 
+import statistics
+from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from weighbridge.campaign.results import Results, write_whole
 from weighbridge.errors import InputError
-from weighbridge.report import charts, page, summary
+from weighbridge.report import charts, comparisons, page, summary, tables
+from weighbridge.workloads import unixbench
 
 
 def build(results: Results) -> Path:
@@ -20,15 +23,49 @@ def build(results: Results) -> Path:
         started=datetime.fromtimestamp(run.started_at, UTC),
         measured_on=summary.MEASURED_ON[run.measured_on],
         labels={trial.number: summary.label(results, trial) for trial in results.trials},
-        colours=page.policy_colours(run.campaign.policies),
+        colours=page.policy_colours(run.campaign.arms),
         resource_colours=charts.RESOURCE_COLOURS,
-        performance={vm.name: charts.performance(results, vm.name) for vm in run.campaign.measured},
+        intervals=charts.intervals(results, found.comparisons),
+        performance={vm.name: charts.performance(results, vm) for vm in run.campaign.measured},
         host_load={trial.number: charts.host_load(results, trial) for trial in results.trials},
-        ratio=summary.ratio,
+        unixbench=unixbench.label(run.unixbench or ""),
+        indices=_indices_by_test(results),
+        differing=_differing_settings(results),
+        options={trial.policy: trial.plugin_options for trial in found.trials},
+        spell=summary,
     )
+    files = {
+        "summary.json": found.model_dump_json(indent=2),
+        "vms.csv": tables.vms(results),
+        "comparisons.csv": tables.comparisons(found.comparisons),
+        **({"unixbench.csv": tables.indices(results)} if run.unixbench else {}),
+        "report.html": html,
+    }
     try:
-        write_whole(results.folder / "summary.json", found.model_dump_json(indent=2))
-        write_whole(results.folder / "report.html", html)
+        for name, text in files.items():
+            write_whole(results.folder / name, text)
     except OSError as error:
         raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
     return results.folder / "report.html"
+
+
+def _indices_by_test(results: Results) -> dict[tuple[str, int, str], dict[str, float]]:
+    """For each VM, number of copies and test, the mean index under each arm."""
+    found: dict[tuple[str, int, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for arm in results.run.campaign.arms:
+        for trial in comparisons.complete(results, arm).values():
+            for vm, scores in sorted(trial.unixbench.items()):
+                for score in scores:
+                    for test, index in (*score.tests.items(), (f"{score.category} index", score.index)):
+                        found[vm, score.copies or 1, test][arm].append(index)
+    return {key: {arm: statistics.fmean(each) for arm, each in arms.items()} for key, arms in found.items()}
+
+
+def _differing_settings(results: Results) -> dict[str, list[str]]:
+    """Each arm's lines that not every arm has."""
+    by_arm = {trial.policy: trial.scheduler_settings for trial in results.trials if trial.scheduler_settings}
+    lines = {arm: by_arm[arm].splitlines() for arm in results.run.campaign.arms if arm in by_arm}
+    return {
+        arm: [line for line in own if not all(line in other for other in lines.values())]
+        for arm, own in lines.items()
+    }

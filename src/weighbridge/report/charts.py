@@ -1,43 +1,89 @@
 """The pictures of a campaign's report."""
 
 import math
+import statistics
 from collections import defaultdict
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from weighbridge.campaign.definition import Request
 from weighbridge.campaign.results import RESOURCES, LoadSample, Results, Trial
 from weighbridge.report import page, summary
+from weighbridge.report.comparisons import P95, THROUGHPUT, Comparison, complete
 
 RESOURCE_COLOURS = {"cpu": "#d55e00", "ram": "#a8b0bb", "disk": "#7a5195", "net": "#009e73"}
 _HOSTS_IN_A_ROW = 3
 _LABEL_WIDTH = 0.04  # of a panel; VMs that arrive closer together share a label
 
 
-def performance(results: Results, vm: str) -> Markup | None:
-    """Throughput beside latency, a bar for each complete trial."""
-    trials = [trial for trial in results.trials if trial.status == "complete"]
-    if not trials:
+def intervals(results: Results, found: list[Comparison]) -> Markup | None:
+    """A panel for each deciding figure, with each arm's ratio to the baseline and its interval."""
+    panels: dict[str, list[tuple[str, float, float, float]]] = defaultdict(list)
+    for each in found:
+        if each.decides and (ratio := each.ratio) and ratio.low and ratio.high:
+            better = "right" if each.metric == THROUGHPUT.key else "left"
+            title = f"{each.vm} {each.metric_name} ({better} is better)"
+            panels[title].append((each.policy, ratio.low, ratio.value, ratio.high))
+    if not panels:
         return None
-    colours = page.policy_colours(results.run.campaign.policies)
-    measurements = [trial.measurements[vm] for trial in trials]
-    panels = {
-        f"{measurements[0].unit}/s (more is better)": [each.throughput for each in measurements],
-        "p95 latency, ms (less is better)": [each.p95_ms for each in measurements],
+    colours = page.policy_colours(results.run.campaign.arms)
+    rows = math.ceil(len(panels) / 2)
+    with page.chart(11, rows * (0.8 + 0.34 * max(map(len, panels.values())))) as figure:
+        for position, (title, arms) in enumerate(panels.items(), 1):
+            axes = figure.add_subplot(rows, min(2, len(panels)), position)
+            for row, (arm, low, value, high) in enumerate(arms):
+                axes.plot([low, high], [row, row], color=colours[arm], linewidth=2.2)
+                axes.plot(value, row, "o", color=colours[arm], markersize=7)
+            axes.axvline(1, color=page.INK, linewidth=0.8)
+            axes.set_xscale("log", base=2)
+            axes.xaxis.set_major_formatter(lambda value, _: f"{value:g}\N{MULTIPLICATION SIGN}")
+            reach = 1.1 * max(2, *(max(1 / low, high) for _, low, _, high in arms))
+            axes.set(xlim=(1 / reach, reach), ylim=(len(arms) - 0.5, -0.5))
+            axes.set_yticks(range(len(arms)), [arm for arm, *_ in arms], color=page.INK)
+            axes.set_title(title, loc="left")
+            axes.grid(axis="x")
+        return page.svg(figure, "Each policy's ratio to the baseline, with its 95 % interval")
+
+
+def performance(results: Results, request: Request) -> Markup | None:
+    """Throughput beside latency: a bar for each arm's mean, and a dot for each of its trials."""
+    arms = {
+        arm: list(found.values()) for arm in results.run.campaign.arms if (found := complete(results, arm))
     }
-    rows = range(len(trials))
-    with page.chart(5.4, 0.45 + 0.36 * len(trials)) as figure:
-        for axes, (title, values) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
-            lengths = [value or 0 for value in values]
-            bars = axes.barh(rows, lengths, height=0.72, color=[colours[trial.policy] for trial in trials])
-            axes.bar_label(bars, [summary.figure(value) for value in values], padding=4, weight="bold")
+    if not arms:
+        return None
+    colours = page.policy_colours(results.run.campaign.arms)
+    unit = next(iter(arms.values()))[0].measurements[request.vms[0]].unit
+    panels = {f"{unit}/s (more is better)": THROUGHPUT, "p95 latency, ms (less is better)": P95}
+    with page.chart(5.4, 0.45 + 0.36 * len(arms)) as figure:
+        for axes, (title, metric) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
+            widest = 0.0
+            for row, (arm, trials) in enumerate(arms.items()):
+                values = [value for trial in trials if (value := metric.value(trial, request)) is not None]
+                mean = statistics.fmean(values) if len(values) == len(trials) else None
+                axes.barh(row, mean or 0, height=0.72, color=colours[arm])
+                if len(trials) > 1:
+                    axes.plot(
+                        values, [row] * len(values), "o", color=page.INK, markersize=3.5, mec="white", mew=0.5
+                    )
+                end = max(values, default=0)
+                axes.annotate(
+                    summary.figure(mean),
+                    (end, row),
+                    (5, 0),
+                    textcoords="offset points",
+                    va="center",
+                    weight="bold",
+                )
+                widest = max(widest, end)
             axes.set_title(title, loc="left", fontsize=9, color=page.MUTED)
-            axes.set_yticks(rows, [summary.label(results, trial) for trial in trials])
+            axes.set_yticks(range(len(arms)), list(arms))
             axes.tick_params(length=0, labelcolor=page.INK)
-            axes.set(xticks=[], xlim=(0, 1.35 * max(lengths) or 1), ylim=(len(trials) - 0.5, -0.5))
+            axes.set(xticks=[], xlim=(0, 1.35 * widest or 1), ylim=(len(arms) - 0.5, -0.5))
             axes.spines["bottom"].set_visible(False)
-        return page.svg(figure, f"Throughput and latency of {vm} under each policy")
+        return page.svg(figure, f"Throughput and latency of {request.name} under each policy")
 
 
 def host_load(results: Results, trial: Trial) -> Markup | None:

@@ -1,4 +1,4 @@
-"""Paired differences with confidence intervals, for replays and live campaigns alike."""
+"""Differences with confidence intervals, for replays and live campaigns alike."""
 
 import math
 import statistics
@@ -29,11 +29,28 @@ def paired(values: Sequence[float], baselines: Sequence[float], confidence: floa
         raise ValueError("a paired difference needs at least one pair, and finite values")
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must be between 0 and 1, not {confidence}")
-    count, mean = len(differences), statistics.fmean(differences)
+    count = len(differences)
+    error = statistics.stdev(differences) / math.sqrt(count) if count > 1 else None
+    return _interval(count, statistics.fmean(differences), error, count - 1, confidence)
+
+
+def unpaired(values: Sequence[float], baselines: Sequence[float], confidence: float = 0.95) -> Difference:
+    """Welch's interval, for two samples that share nothing. `pairs` is the size of the smaller."""
+    count = min(len(values), len(baselines))
+    mean = statistics.fmean(values) - statistics.fmean(baselines)
     if count == 1:
-        return Difference(pairs=1, mean=mean, low=None, high=None, confidence=confidence)
+        return _interval(count, mean, None, 0, confidence)
+    parts = [(statistics.variance(side) / len(side), len(side) - 1) for side in (values, baselines)]
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts) if variance else 1
+    return _interval(count, mean, math.sqrt(variance), freedom, confidence)
+
+
+def _interval(count: int, mean: float, error: float | None, freedom: float, confidence: float) -> Difference:
+    if error is None:
+        return Difference(pairs=count, mean=mean, low=None, high=None, confidence=confidence)
 
     from scipy.special import stdtrit  # slow to import, and a single run does without
 
-    reach = stdtrit(count - 1, (1 + confidence) / 2) * statistics.stdev(differences) / math.sqrt(count)
+    reach = stdtrit(freedom, (1 + confidence) / 2) * error
     return Difference(pairs=count, mean=mean, low=mean - reach, high=mean + reach, confidence=confidence)

@@ -6,20 +6,21 @@ from typing import Literal
 from pydantic import BaseModel
 
 from weighbridge.campaign.results import Results, Trial
-from weighbridge.workloads.parsers import Measurement
+from weighbridge.report import comparisons, problems
+from weighbridge.report.comparisons import Comparison, Ratio
+from weighbridge.report.intervals import Difference
 
 MEASURED_ON = {"emulated": "Measured on emulated guests", "hardware": "Measured on hardware"}
 
 
-class Comparison(BaseModel):
-    """Ratios are policy over baseline: the median over the repetitions in which both trials completed."""
+class Launches(BaseModel):
+    """Of one arm, over all its trials."""
 
-    policy: str
-    baseline: str
-    vm: str
-    pairs: int
-    throughput_ratio: float | None
-    p95_ratio: float | None
+    requests: int
+    refused: int
+    median_s: float | None
+    slowest_s: float | None
+    failed_trials: int
 
 
 class Summary(BaseModel):
@@ -29,83 +30,67 @@ class Summary(BaseModel):
     answer: str
     problems: list[str]
     comparisons: list[Comparison]
-    trials: list[Trial]
+    launches: dict[str, Launches]
+    trials: list[Trial]  # by repetition, and then in the order of the campaign's policies
 
 
 def summarise(results: Results) -> Summary:
     campaign = results.run.campaign
-    baseline, *others = campaign.policies
-    comparisons = [
-        _compare(results.trials, policy, baseline, vm.name) for policy in others for vm in campaign.measured
-    ]
+    found = list(comparisons.compare(results))
     return Summary(
         campaign=campaign.name,
         measured_on=results.run.measured_on,
-        answer=_answer(comparisons),
-        problems=_problems(results),
-        comparisons=comparisons,
-        trials=results.trials,
+        answer=_answer(found),
+        problems=problems.of_run(results),
+        comparisons=found,
+        launches={arm: _launches([t for t in results.trials if t.policy == arm]) for arm in campaign.arms},
+        trials=sorted(
+            results.trials, key=lambda trial: (trial.repetition, campaign.arms.index(trial.policy))
+        ),
     )
 
 
-def _compare(trials: list[Trial], policy: str, baseline: str, vm: str) -> Comparison:
-    def by_repetition(name: str) -> dict[int, Measurement]:
-        return {
-            t.repetition: t.measurements[vm] for t in trials if (t.policy, t.status) == (name, "complete")
-        }
-
-    ours, theirs = by_repetition(policy), by_repetition(baseline)
-    pairs = [(ours[repetition], theirs[repetition]) for repetition in ours if repetition in theirs]
-    return Comparison(
-        policy=policy,
-        baseline=baseline,
-        vm=vm,
-        pairs=len(pairs),
-        throughput_ratio=_median_ratio([(a.throughput, b.throughput) for a, b in pairs]),
-        p95_ratio=_median_ratio([(a.p95_ms, b.p95_ms) for a, b in pairs]),
+def _launches(trials: list[Trial]) -> Launches:
+    placements = [placement for trial in trials for placement in trial.placements]
+    seconds = [placement.launch_s for placement in placements if placement.address and not placement.fault]
+    return Launches(
+        requests=len(placements),
+        refused=sum(bool(placement.fault) for placement in placements),
+        median_s=statistics.median(seconds) if seconds else None,
+        slowest_s=max(seconds, default=None),
+        failed_trials=sum(trial.status == "failed" for trial in trials),
     )
 
 
-def _median_ratio(pairs: list[tuple[float | None, float | None]]) -> float | None:
-    ratios = [ours / theirs for ours, theirs in pairs if ours is not None and theirs]
-    # Dropping only the pairs without a figure would drop a policy's worst trials.
-    return statistics.median(ratios) if pairs and len(ratios) == len(pairs) else None
-
-
-def _answer(comparisons: list[Comparison]) -> str:
-    gains: dict[str, list[str]] = {}
-    for each in comparisons:
-        if each.throughput_ratio is not None:
-            gains.setdefault(each.policy, []).append(
-                f"{ratio(each.throughput_ratio)} the {each.vm} throughput"
-            )
-    if not gains:
+def _answer(found: list[Comparison]) -> str:
+    """Speaks only of the figure that each workload is judged by, so that chance has few to pick from."""
+    judged: dict[str, list[Comparison]] = {}
+    for each in found:
+        if each.decides and each.pairs:
+            judged.setdefault(each.policy, []).append(each)
+    if not judged:
         return "This run compares nothing: it has no complete pair of trials under two policies."
-    clauses = "; ".join(f"{policy} gave {' and '.join(parts)}" for policy, parts in gains.items())
-    return (
-        f"Against {comparisons[0].baseline}, {clauses}, but so short a run proves no difference either way."
-    )
+    clauses = "; ".join(f"{policy} gave {_outcome(figures)}" for policy, figures in judged.items())
+    short = all(figures[0].pairs == 1 for figures in judged.values())
+    ending = ", but so short a run proves no difference either way" if short else ""
+    return f"Against {found[0].baseline}, {clauses}{ending}."
 
 
-def _problems(results: Results) -> list[str]:
-    problems = []
-    for trial in results.trials:
-        which = f"Trial {trial.number} ({trial.policy})"
-        if trial.status == "failed":
-            problems.append(f"{which} failed: {trial.error}")
-        elif trial.status == "interrupted":
-            problems.append(f"{which} was interrupted.")
-        if trial.telemetry_missing:
-            problems.append(f"{which} lacked telemetry, so a load-aware policy may have placed VMs blind.")
-        problems += [f"{which}: {warning}" for warning in trial.warnings]
-        for vm, measurement in trial.measurements.items():
-            if stalls := [each for each in measurement.intervals if not each.throughput]:
-                total = len(measurement.intervals)
-                problems.append(f"{which}: {vm} finished nothing in {len(stalls)} of {total} intervals.")
-    planned = results.run.campaign.repetitions * len(results.run.campaign.policies)
-    if len(results.trials) < planned:
-        problems.append(f"Only {len(results.trials)} of {planned} trials have run.")
-    return problems
+def _outcome(figures: list[Comparison]) -> str:
+    if all(each.verdict == "no detectable difference" for each in figures):
+        return "no detectable difference"
+    return " and ".join(map(_finding, figures))
+
+
+def _finding(each: Comparison) -> str:
+    what = f"{each.vm} {each.metric_name}"
+    if each.verdict == "missing":
+        return f"no usable {what}"
+    if each.verdict == "no detectable difference":
+        return f"no detectable difference in {what}"
+    if not each.ratio:
+        return f"a change of {difference(each.difference)} in {what}"
+    return f"{ratio(each.ratio.value)} the {what}{_ends(each.ratio)}"
 
 
 def label(results: Results, trial: Trial) -> str:
@@ -116,8 +101,23 @@ def figure(value: float | None) -> str:
     """Three significant digits, and never an exponent."""
     if value is None:
         return "missing"
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
 
 
-def ratio(value: float | None) -> str:
-    return "missing" if value is None else f"{value:.2f}\N{MULTIPLICATION SIGN}"
+def ratio(value: float) -> str:
+    return f"{value:.2f}\N{MULTIPLICATION SIGN}"
+
+
+def _ends(found: Ratio) -> str:
+    return "" if found.low is None else f" ({found.low:.2f} to {found.high:.2f})"
+
+
+def ratio_with_interval(found: Ratio | None) -> str:
+    return f"{ratio(found.value)}{_ends(found)}" if found else "missing"
+
+
+def difference(found: Difference | None) -> str:
+    if not found:
+        return "missing"
+    ends = "" if found.low is None else f" ({figure(found.low)} to {figure(found.high)})"
+    return f"{'+' * (found.mean > 0)}{figure(found.mean)}{ends}"

@@ -1,5 +1,7 @@
 """A run's results for the terminal."""
 
+from collections.abc import Iterable, Sequence
+
 from rich import box
 from rich.console import Group
 from rich.table import Column, Table
@@ -9,24 +11,40 @@ from weighbridge.campaign.results import Results
 from weighbridge.report import summary
 
 
-def table(results: Results) -> Group:
-    """The figures, the answer and any problems, to hand to a rich console's print()."""
-    found = summary.summarise(results)
-    figures = Table(
-        *(Column(name, overflow="fold") for name in ("VM", "Policy", "Host")),
-        *(Column(name, justify="right", overflow="fold") for name in ("Per second", "p95 ms", "Failed")),
-        title=summary.MEASURED_ON[found.measured_on],
+def plain(
+    words: Sequence[str], numbers: Sequence[str], rows: Iterable[Sequence[str]], title: str = ""
+) -> Table:
+    drawn = Table(
+        *(Column(name, overflow="fold") for name in words),
+        *(Column(name, justify="right", overflow="fold") for name in numbers),
+        title=title,
         box=box.SIMPLE_HEAD,
     )
-    for vm in results.run.campaign.measured:
-        for trial in results.trials:
-            host = next((placed.host for placed in trial.placements if placed.name == vm.name), None)
-            cells = [vm.name, summary.label(results, trial), host or "none"]
+    for row in rows:
+        drawn.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
+    return drawn
+
+
+def table(results: Results) -> Group:
+    """The figures, the answer and any problems, to hand to a rich console's print()."""
+    found, rows = summary.summarise(results), []
+    for vm in (name for request in results.run.campaign.measured for name in request.vms):
+        for trial in found.trials:
+            host = next((placed.host for placed in trial.placements if placed.name == vm), None)
+            cells = [vm, summary.label(results, trial), host or "none"]
             if trial.status == "complete":
-                got = trial.measurements[vm.name]
+                got = trial.measurements[vm]
                 failed = f"{got.failed:,} of {got.failed + got.succeeded:,}"
                 cells += [summary.figure(got.throughput), summary.figure(got.p95_ms), failed]
             else:
                 cells.append(trial.status)
-            figures.add_row(*map(Text, cells))  # as Text, brackets in a name are not markup
-    return Group(figures, Text(found.answer, "bold"), *(Text(line, "yellow") for line in found.problems))
+            rows.append(cells)
+    title = summary.MEASURED_ON[found.measured_on]
+    tables = [plain(("VM", "Policy", "Host"), ("Per second", "p95 ms", "Failed"), rows, title)]
+    if ratios := [
+        (f"{each.vm} {each.metric_name}", each.policy, each.verdict, summary.ratio_with_interval(each.ratio))
+        for each in found.comparisons
+        if each.pairs > 1
+    ]:
+        tables.append(plain(("Figure", "Policy", "Verdict"), ("Ratio (95 %)",), ratios))
+    return Group(*tables, Text(found.answer, "bold"), *(Text(line, "yellow") for line in found.problems))

@@ -49,6 +49,15 @@ def follow(lines: Iterable[str], progress: Progress) -> str:
     return "\n".join(failure[:_FAILURE_LINES]).strip()
 
 
+def _as_text(value: object) -> object:
+    """Ansible would otherwise evaluate {{ }} in a value."""
+    if isinstance(value, Mapping):
+        return {key: _as_text(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_as_text(each) for each in value]
+    return {"__ansible_unsafe": value} if isinstance(value, str) else value
+
+
 def run_playbook(
     name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, object], lock: int
 ) -> None:
@@ -57,7 +66,7 @@ def run_playbook(
     with (
         log.open("a", buffering=1) as file,
         subprocess.Popen(
-            tethered(["ansible-playbook", "-i", inventory, "-e", json.dumps(variables), playbook]),
+            tethered(["ansible-playbook", "-i", inventory, "-e", json.dumps(_as_text(variables)), playbook]),
             env=ansible_environment() | {"ANSIBLE_NOCOLOR": "1", "PYTHONUNBUFFERED": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

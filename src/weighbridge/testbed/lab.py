@@ -7,16 +7,17 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.paths import PROJECT
+from weighbridge.paths import PROJECT, cache_dir
 from weighbridge.testbed.ansible import Progress, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
+from weighbridge.workloads.unixbench import Archive
 
 if TYPE_CHECKING:
     from weighbridge.cloud import Cloud
@@ -77,6 +78,17 @@ class Lab:
             finally:
                 self._lock = None
 
+    @contextmanager
+    def only_campaign(self) -> Iterator[None]:
+        """A second campaign is refused rather than queued, since the wait could be a whole night."""
+        self.log.parent.mkdir(mode=0o750, parents=True, exist_ok=True)
+        with self.log.with_suffix(".campaign").open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise WeighbridgeError(f"another campaign is running on the lab {self.name}") from None
+            yield
+
     def _play(self, playbook: str, **variables: object) -> None:
         with self.locked() as lock:
             run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
@@ -101,10 +113,24 @@ class Lab:
         self._require(self.is_built)
         return Cloud.model_validate_json((self.state_dir / "cloud.json").read_bytes())
 
-    def set_policy(self, policy: str) -> str:
+    def set_policy(self, policy: str, options: Mapping[str, str] | None = None) -> str:
+        """`options` hold, on top of the inventory's, until the policy is next set."""
         self._require(self.is_built)
-        self._play("scheduler", scheduler_policy=policy)
+        self._play("scheduler", scheduler_policy=policy, trial_options=dict(options or {}))
         return self.confirmed_settings()
+
+    def fetch_unixbench(self, url: str, sha256: str) -> Archive:
+        """Before enter(), which leaves no route out."""
+        self._play("unixbench", unixbench_source=url, unixbench_sha256=sha256)
+        return Archive(cache_dir() / "unixbench" / f"{sha256}.tar", sha256)
+
+    def install_unixbench(self, archive: Archive, addresses: Sequence[str]) -> None:
+        self._play(
+            "unixbench",
+            unixbench_source=archive.path.as_uri(),
+            unixbench_sha256=archive.sha256,
+            guest_addresses=list(addresses),
+        )
 
     def running_settings(self) -> str:
         """Asks the running scheduler."""

@@ -19,7 +19,9 @@ class WorkloadFile(files.Strict):
     format: Literal[1]
     description: str
     stresses: Resource | None = None
-    parser: Literal["sysbench", "locust"] | None = None
+    parser: Literal["sysbench", "locust", "unixbench"] | None = None
+    judged_by: Literal["throughput", "p95_ms"] = "throughput"
+    timeout_s: int | None = Field(default=None, ge=1)  # for a load that takes its own time
     setup: str | None = None  # a shell script, in the guest
     prepare: str | None = None  # a command, on this machine
     inside: str | None = None  # the load as a shell script in the guest...

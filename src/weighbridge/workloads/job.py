@@ -73,18 +73,28 @@ class Job:
         if (code := self._process.poll()) is not None:
             raise CommandError(f"its load ended early, with exit code {code}: {tail(self._printed())}")
 
-    def measurement(self) -> parsers.Measurement:
-        """Wait for the load to end, and read its figures."""
+    def output(self) -> str:
+        """Wait for the load to end, and return what it printed."""
         assert self._process
         try:
-            code = self._process.wait(self._seconds + _OVERRUN_S)
+            code = self._process.wait(self.workload.timeout_s or self._seconds + _OVERRUN_S)
         except subprocess.TimeoutExpired:
             raise CommandError(f"its load did not end in time: {tail(self._printed())}") from None
         if code:
             raise CommandError(f"its load exited with {code}: {tail(self._printed())}")
+        return self._printed()
+
+    def measurement(self) -> parsers.Measurement:
+        """Wait for the load to end, and read its figures."""
+        before = _ended_childrens_cpu_s()
+        printed = self.output()
+        cores = round((_ended_childrens_cpu_s() - before) / self._seconds, 2)
         if self.workload.parser == "locust":
-            return parsers.locust(Path(f"{self._output}_stats.csv").read_text(), self._seconds)
-        return parsers.sysbench(self._printed())
+            found = parsers.locust(Path(f"{self._output}_stats.csv").read_text(), self._seconds)
+        else:
+            found = parsers.sysbench(printed)
+        found.generator_cores = cores if self.workload.outside else None
+        return found
 
     def stop(self) -> None:
         """A load inside the guest ends when it next prints, since its connection is gone."""
@@ -115,6 +125,11 @@ class Job:
         }
         arguments = [Template(word).substitute(variables) for word in shlex.split(command)]
         return Command(arguments, environment={**os.environ, **environment})
+
+
+def _ended_childrens_cpu_s() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def start_neighbour(name: str, guest: Guest, seconds: int, output: Path) -> Job:

@@ -24,6 +24,7 @@ class Measurement(BaseModel):
     throughput: float | None  # successes a second
     p95_ms: float | None
     intervals: list[Interval] = []
+    generator_cores: float | None = None  # of this machine, if the load was made here
 
 
 def sysbench(output: str) -> Measurement:

@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=campaign.schema.json
+format: 1
+description: A web server arrives among mixed neighbours.
+policies: [nova-default, minmax, headroom]
+repetitions: 4
+duration_s: 60
+arrival: {order: shuffled}
+unixbench: if-supplied
+
+neighbours:
+  - {name: cpu-neighbour, flavor: small, workload: cpu}
+  - {name: disk-neighbour, flavor: small, workload: disk}
+  - {name: network-neighbour, flavor: small, workload: network}
+
+measured:
+  - {name: web, flavor: web, workload: web}

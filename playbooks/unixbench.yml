@@ -1,0 +1,31 @@
+---
+# -e unixbench_source=URL_OR_FILE -e unixbench_sha256=HEX fetches the archive into the cache.
+# With -e '{"guest_addresses": [...]}', inside `weighbridge shell`, it is also built in those guests.
+- name: UnixBench's archive
+  hosts: localhost
+  tasks:
+    - name: Fetch the archive
+      ansible.builtin.import_role:
+        name: unixbench
+        tasks_from: fetch
+      vars:
+        unixbench_cache_dir: "{{ lab.cache_dir }}/unixbench"
+
+    - name: Name the guests
+      ansible.builtin.add_host:
+        name: "{{ item }}"
+        groups: guests
+        ansible_user: root
+        ansible_ssh_private_key_file: "{{ lab.state_dir }}/guest_key"
+        ansible_timeout: 45
+        # Every guest makes its own host key, and addresses are reused.
+        ansible_ssh_args: -F /dev/null -oIdentitiesOnly=yes -oStrictHostKeyChecking=no -oUserKnownHostsFile=/dev/null
+      loop: "{{ guest_addresses | default([]) }}"
+      changed_when: false
+
+- name: UnixBench
+  hosts: guests
+  any_errors_fatal: true
+  roles:
+    - role: unixbench
+      unixbench_cache_dir: "{{ lab.cache_dir }}/unixbench"

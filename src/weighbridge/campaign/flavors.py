@@ -1,0 +1,56 @@
+"""The flavors that a campaign launches: the cloud's, and its own VM types."""
+
+from collections.abc import Iterable, Mapping
+
+from openstack.compute.v2.flavor import Flavor
+from openstack.connection import Connection
+
+from weighbridge.campaign.definition import Campaign, VmType
+from weighbridge.errors import InputError
+
+OWN = "weighbridge-campaign."  # begins the name of each flavor that a campaign made
+
+
+class Flavors:
+    def __init__(self, connection: Connection) -> None:
+        self._nova = connection.compute
+
+    def find(self, name: str) -> Flavor:
+        """A campaign's own VM type comes before the cloud's flavor of that name."""
+        known = {flavor.name: flavor for flavor in self._nova.flavors()}
+        if found := known.get(OWN + name) or known.get(name):
+            return found
+        raise InputError(f"the cloud has no flavor {name!r}; it has {', '.join(sorted(known))}")
+
+    def extra_specs(self, names: Iterable[str]) -> dict[str, dict[str, str]]:
+        return {name: dict(self.find(name).extra_specs) for name in names}
+
+    def make_own(self, types: Mapping[str, VmType], recorded_specs: Mapping[str, Mapping[str, str]]) -> None:
+        """`recorded_specs` are those of a run that is being resumed, with the hints that it learned."""
+        self.delete_own()
+        for name, each in types.items():
+            flavor = self._nova.create_flavor(
+                name=OWN + name, vcpus=each.vcpus, ram=each.ram_mb, disk=each.disk_gb
+            )
+            if specs := recorded_specs.get(name, each.extra_specs):
+                self._nova.create_flavor_extra_specs(flavor, dict(specs))
+
+    def delete_own(self) -> None:
+        for flavor in list(self._nova.flavors()):
+            if flavor.name.startswith(OWN):
+                self._nova.delete_flavor(flavor)
+
+    def check_quota(self, campaign: Campaign) -> None:
+        """Raise InputError unless all of a trial's VMs fit in what the project has left."""
+        flavors = [self.find(request.flavor) for request in campaign.requests]
+        counted = list(zip(flavors, (request.count for request in campaign.requests), strict=True))
+        limits = self._nova.get_limits().absolute
+        for what, needed, limit, used in (
+            ("VMs", len(campaign.vms), limits.instances, limits.instances_used),
+            ("vCPUs", sum(f.vcpus * n for f, n in counted), limits.total_cores, limits.total_cores_used),
+            ("MB of RAM", sum(f.ram * n for f, n in counted), limits.total_ram, limits.total_ram_used),
+        ):
+            if 0 <= limit < used + needed:
+                raise InputError(
+                    f"a trial needs {needed} {what}, but the project's quota is {limit}, with {used} in use"
+                )

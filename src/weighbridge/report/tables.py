@@ -1,0 +1,71 @@
+"""A run's figures as CSV, for a spreadsheet or a notebook."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+from weighbridge.campaign.results import Results
+from weighbridge.report.comparisons import Comparison
+from weighbridge.scenario.cells import to_cell
+from weighbridge.workloads import unixbench
+
+Row = Sequence[object]
+
+
+def _csv(columns: str, rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns.split())
+    writer.writerows([to_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue().removesuffix("\n")
+
+
+def _fields(record: object, names: str) -> list[object]:
+    return [getattr(record, name, None) for name in names.split()]
+
+
+def vms(results: Results) -> str:
+    trial, placed = "repetition policy status", "host launch_s fault"
+    measured = "unit succeeded failed throughput p95_ms"
+    rows = (
+        [
+            t.number,
+            *_fields(t, trial),
+            p.name,
+            *_fields(p, placed),
+            *_fields(t.measurements.get(p.name), measured),
+        ]
+        for t in results.trials
+        for p in t.placements
+    )
+    return _csv(f"trial {trial} vm {placed} {measured}", rows)
+
+
+def comparisons(found: Iterable[Comparison]) -> str:
+    about, side = "policy baseline vm metric pairs verdict", "mean worst_vm"
+    rows = (
+        [
+            *_fields(each, about),
+            *_fields(each.ours, side),
+            *_fields(each.theirs, side),
+            *_fields(each.difference, "mean low high"),
+            *_fields(each.ratio, "value low high"),
+        ]
+        for each in found
+    )
+    spreads = "difference difference_low difference_high ratio ratio_low ratio_high"
+    return _csv(f"{about} {side} baseline_mean baseline_worst_vm {spreads}", rows)
+
+
+def _indices(results: Results) -> Iterator[Row]:
+    program = unixbench.label(results.run.unixbench or "")
+    for trial in results.trials:
+        for vm, scores in trial.unixbench.items():
+            for score in scores:
+                for test, index in (*score.tests.items(), ("", score.index)):
+                    yield program, trial.number, trial.policy, vm, score.category, score.copies, test, index
+
+
+def indices(results: Results) -> str:
+    """The row with no test is the category's score."""
+    return _csv("program trial policy vm category copies test index", _indices(results))
