@@ -52,6 +52,16 @@ def use_policy(lab):
     return use
 
 
+@pytest.fixture(scope="module")
+def add_scheduler_settings(on, lab):
+    """For one file's tests, from the next time that a policy is set."""
+    folder, controller = "/etc/nova/nova-scheduler.conf.d", on("controller")
+    touch = f"touch {folder}/policy.conf"  # forces a restart
+    yield lambda text: controller.check_output(f"printf %s > {folder}/test.conf; {touch}", text)
+    controller.check_output(f"rm -f {folder}/test.conf; {touch}")
+    lab.set_policy("nova-default")
+
+
 @pytest.fixture(scope="session")
 def scheduler_log(on):
     """The scheduler's lines about one VM."""

@@ -7,17 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-WORKERS = "/etc/nova/nova-scheduler.conf.d/workers.conf"
-
 
 @pytest.fixture(scope="module", autouse=True)
-def _three_workers(on, lab):
-    on("controller").check_output("printf '[scheduler]\\nworkers = 3\\n' > %s", WORKERS)
-    on("controller").check_output("touch /etc/nova/nova-scheduler.conf.d/policy.conf")  # forces a restart
+def _three_workers(add_scheduler_settings, lab):
+    add_scheduler_settings("[scheduler]\nworkers = 3\n")
     lab.set_policy("headroom")
-    yield
-    on("controller").check_output("rm %s; touch /etc/nova/nova-scheduler.conf.d/policy.conf", WORKERS)
-    lab.set_policy("nova-default")
 
 
 def test_case_2_a_burst_through_three_workers_is_spread(place, scheduler_log, on, wait_until_idle):

@@ -31,6 +31,13 @@ def saturated(request, guest, telemetry, wait_until, tmp_path_factory):
         job.check_running()
 
 
+@pytest.fixture
+def _once(saturated, request):
+    """A policy switch takes a while, so a short run tries some things on CPU alone."""
+    if saturated != "cpu" and "not long" in request.config.option.markexpr:
+        pytest.skip("only `scripts/test lab all` tries this on disk and network")
+
+
 def test_nova_default_picks_the_loaded_host(saturated, use_policy, place):
     use_policy("nova-default")
     assert place().host == LOADED
@@ -48,6 +55,7 @@ def test_minmax_avoids_it(saturated, use_policy, place, scheduler_log):
     assert seen[vm.host] < 0.5
 
 
+@pytest.mark.usefixtures("_once")
 def test_headroom_avoids_it_and_says_why(saturated, use_policy, place, weighbridge):
     use_policy("headroom")
     vm = place()
@@ -62,6 +70,7 @@ def test_the_cap_is_what_limits_the_load(saturated, telemetry):
     assert telemetry.current().load[LOADED][saturated] < 1.1
 
 
+@pytest.mark.usefixtures("_once")
 def test_the_filter_refuses_it(saturated, use_policy, place, scheduler_log):
     use_policy("minmax+filter")
     vm = place()

@@ -9,6 +9,8 @@ import pytest
 from weighbridge.paths import PROJECT
 from weighbridge.workloads.job import start_neighbour
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def busy(fleet, tmp_path_factory, wait_until, telemetry):

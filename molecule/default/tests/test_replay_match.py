@@ -16,7 +16,8 @@ from weighbridge.replay.engine import Observed, follow
 
 pytestmark = pytest.mark.long
 
-BEFORE_RESTART, REQUESTS, MOST_RUNNING = 4, 30, 7
+BEFORE_RESTART, REQUESTS, MOST_RUNNING, LEAVING = 4, 30, 8, 4
+LAST_CANDIDATES = "journalctl -u nova-scheduler -o cat --since -1min | grep -F '] Filtered [' | tail -n 1"
 HINTED = {"loadaware:cpu_cores": "0.2", "loadaware:net_mbit_s": "3"}
 
 
@@ -31,14 +32,16 @@ def flavors(cloud):
     nova.delete_flavor(hinted)
 
 
-def measured_disk(nova):
-    """The one input that replay does not model: Nova weighs the smaller of allocated and measured space."""
-    hypervisors = nova.get("/os-hypervisors/detail", microversion="2.87").json()["hypervisors"]
+@pytest.fixture(scope="module", autouse=True)
+def _debug_log(add_scheduler_settings):
+    add_scheduler_settings("[DEFAULT]\ndebug = true\n")
+
+
+def reported(log):
+    """The two inputs that follow a compute's own timer, and not the requests: measured disk, and builds."""
     return {
-        each["service"]["host"]: {
-            "free_disk_mb": 1024 * min(each["free_disk_gb"], each["disk_available_least"])
-        }
-        for each in hypervisors
+        host: {"free_disk_mb": int(disk), "num_io_ops": int(builds)}
+        for host, disk, builds in re.findall(r"\((\w+), \w+\) ram: \d+MB disk: (\d+)MB io_ops: (\d+)", log)
     }
 
 
@@ -52,10 +55,8 @@ def scenario_of(cloud, requests):
 
 
 @pytest.mark.parametrize("policy", ["nova-default", "minmax", "headroom"])
-def test_replay_picks_what_nova_picked(
-    policy, cloud, lab, on, use_policy, place, flavors, scheduler_log, telemetry
-):
-    use_policy(policy)
+def test_replay_picks_what_nova_picked(policy, cloud, lab, on, place, flavors, scheduler_log, telemetry):
+    lab.set_policy(policy)
     nova, draw, started_at = cloud.connect().compute, random.Random(1), time.time()
     requests, running, observed = [], [], {}
     for number in range(BEFORE_RESTART + REQUESTS):
@@ -63,17 +64,22 @@ def test_replay_picks_what_nova_picked(
             on("controller").check_output("systemctl restart nova-scheduler")
             lab.running_settings()
         if len(running) == MOST_RUNNING:
-            leaving = running.pop(draw.randrange(MOST_RUNNING))
-            nova.delete_server(leaving["vm"])
-            nova.wait_for_delete(nova.get_server(leaving["vm"]), interval=0.5)
-            leaving["lifetime_s"] = time.time() - started_at - leaving["arrival_s"]
+            leaving = [running.pop(draw.randrange(len(running))) for _ in range(LEAVING)]
+            servers = [nova.get_server(each["vm"]) for each in leaving]
+            for server in servers:
+                nova.delete_server(server)
+            for each, server in zip(leaving, servers, strict=True):
+                nova.wait_for_delete(server, interval=0.5)
+                each["lifetime_s"] = time.time() - started_at - each["arrival_s"]
             time.sleep(2 * telemetry.settings.refresh_interval)  # for the plugin to read Placement
-        flavor, disk = draw.choice(flavors), measured_disk(nova)
+        flavor = draw.choice(flavors)
         vm = place(flavor.name)
         assert vm.fault is None
         moment = re.search(r"Load weighed .* snapshot=(\d+) now=([\d.]+)", scheduler_log(vm))
+        states = reported(on("controller").check_output(LAST_CANDIDATES))
+        assert vm.host in states
         snapshot, now = (int(moment[1]), float(moment[2])) if moment else (None, None)
-        observed[vm.id] = Observed(vm.host, snapshot, now, build_s=0, host_states=disk)
+        observed[vm.id] = Observed(vm.host, snapshot, now, build_s=0, host_states=states)
         requests.append(
             {
                 "vm": vm.id,
@@ -96,7 +102,8 @@ def test_replay_picks_what_nova_picked(
         settings=settings,
         started_at=started_at,
     )
-    assert [(each, observed[each.vm]) for each in decisions if observed[each.vm].host not in each.best] == []
+    misses = [f"{each} {observed[each.vm]}" for each in decisions if observed[each.vm].host not in each.best]
+    assert not misses, "\n".join(misses)
     assert [each.warnings for each in decisions if each.warnings] == []
     # A match means little if most requests were ties, or all went one way.
     assert sum(len(each.best) == 1 for each in decisions) >= REQUESTS
