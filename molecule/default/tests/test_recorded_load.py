@@ -53,5 +53,6 @@ def test_hints_are_learned_applied_and_kept_by_the_topology(busy, weighbridge, c
         subprocess.run(topology, env=lab.shell_environment(), input="", check=True, capture_output=True)
         assert hints() == applied
     finally:
-        for key in hints():
-            nova.delete_flavor_extra_specs_property(nova.find_flavor("web"), key)
+        for flavor in nova.flavors():  # --apply also learns from the VMs of earlier tests
+            for key in [key for key in flavor.extra_specs if key.startswith("loadaware:")]:
+                nova.delete_flavor_extra_specs_property(flavor, key)

@@ -24,6 +24,8 @@ HINTED = {"loadaware:cpu_cores": "0.2", "loadaware:net_mbit_s": "3"}
 @pytest.fixture(scope="module")
 def flavors(cloud):
     nova = cloud.connect().compute
+    if leftover := nova.find_flavor("hinted"):
+        nova.delete_flavor(leftover)
     hinted = nova.create_flavor(name="hinted", vcpus=1, ram=384, disk=1)
     nova.create_flavor_extra_specs(hinted, HINTED)
     yield [
