@@ -164,6 +164,13 @@ def test_a_vm_builds_for_30_s_and_leaves_no_trace(small, seen_by_weigher):
     assert [field for field in instance.fields if field in instance] == ["uuid"]
 
 
+@pytest.mark.parametrize("probe_s", [60, 119, 200])
+def test_headroom_does_not_count_a_vm_that_came_and_went_between_requests(small, probe_s):
+    vms = {"brief": {"arrival_s": 1, "lifetime_s": 40, "expect_cpu_cores": 7}}
+    vms["probe"] = {"arrival_s": probe_s}
+    assert set(replay(small({"a": {}, "b": {}}, vms), "headroom")[-1].best) == {"a", "b"}
+
+
 def test_hints_reach_the_flavor_unless_hidden(small, seen_by_weigher):
     specs = {"loadaware:net_mbit_s": "9", "hw:kept": "1"}
     vms = {"database-1": {"profile": "database", "expect_cpu_cores": 0.5, "extra_specs": specs}}

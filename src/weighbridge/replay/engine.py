@@ -70,7 +70,7 @@ def replay(
     decisions = []
     with _session(scenario, policy, cluster, source, settings, seed, hints) as session:
         for vm, arrival in enumerate(demand.arrival.tolist()):
-            cluster.advance(arrival)
+            session.advance(arrival)
             decisions.append(decision := session.decide(vm, arrival))
             if decision.host is not None:
                 cluster.place(vm, decision.host, float(after(arrival, build_s)), demand.departure[vm])
@@ -102,7 +102,7 @@ def follow(
     with _session(scenario, policy, cluster, source, settings, seed=0, hints=True) as session:
         for vm, (name, arrival, lifetime) in enumerate(requests[["vm", "arrival_s", "lifetime_s"]].values):
             seen = observed[name]
-            cluster.advance(arrival)
+            session.advance(arrival)
             with cluster.showing(seen.host_states):
                 decisions.append(session.decide(vm, seen.now or started_at + arrival, seen.snapshot))
             if seen.host is not None:
@@ -145,6 +145,17 @@ class _Session:
     def __post_init__(self) -> None:
         self._requests = self.scenario.requests.to_dict("records")
         self._needs_cpu_metric = "metrics" in self.policy.settings()
+
+    def advance(self, time: float) -> None:
+        """Move the cluster on to a request's arrival."""
+        settings = self.monitor.settings
+        # A live scheduler reads Placement between requests too. Without that, the pick of a VM that
+        # came and went since the last request would never be confirmed, and would count until it lapsed.
+        if 2 * settings.refresh_interval <= time - self.cluster.now < settings.pick_timeout:
+            self.cluster.advance(self.cluster.now + settings.refresh_interval)
+            self.clock.now += settings.refresh_interval
+            self.scheduler.reconcile()
+        self.cluster.advance(time)
 
     def decide(self, vm: int, now: float, snapshot: int | None = None) -> Decision:
         request = self._requests[vm]
