@@ -2,7 +2,9 @@ format: 1
 description: sysbench doing 4k random direct reads and writes
 stresses: disk
 # sysbench's own `prepare` would write the file 4k at a time, which takes long on a host capped in IOPS.
-setup: dd if=/dev/zero of=/var/tmp/test_file.0 bs=1M count=8 conv=fsync status=none
+setup: |
+  dd if=/dev/zero of=/var/tmp/test_file.0 bs=1M count=8 conv=fsync status=none
+  sysbench --version  # loads the program before any neighbour holds the disk
 inside: |
   cd /var/tmp
   exec sysbench fileio --file-num=1 --file-total-size=8M --file-block-size=4K --file-test-mode=rndrw \
