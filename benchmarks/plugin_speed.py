@@ -27,8 +27,8 @@ from nova import objects
 from nova.scheduler.host_manager import HostState
 
 from nova_loadaware import offline, policies
+from nova_loadaware.hints import Vm
 from nova_loadaware.ledger import Ledger
-from nova_loadaware.metadata import Vm
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
 from nova_loadaware.samples import Batch, Sample

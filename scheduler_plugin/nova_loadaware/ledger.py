@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nova_loadaware.database import Database
-from nova_loadaware.metadata import HINTS, Vm
+from nova_loadaware.hints import HINTS, Vm
 from nova_loadaware.options import Settings
 
 _VM = ", ".join(("vcpus", "ram", *HINTS))

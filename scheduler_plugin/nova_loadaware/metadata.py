@@ -2,30 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from nova.scheduler import utils
 
 from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.hints import HINTS, PREFIX, Vm
 
-PREFIX = "loadaware:"
-HINTS = ("cpu_cores", "ram_mb", "disk_mbyte_s", "net_mbit_s", "disk_iops")
 _LIMITS = tuple(f"{resource}_limit" for resource in RESOURCES)
 _MULTIPLIERS = tuple(f"{name}_weight_multiplier" for name in (*RESOURCES, "headroom"))
 _SWITCH = dict.fromkeys(("true", "yes", "on", "1"), 1.0) | dict.fromkeys(("false", "no", "off", "0", ""), 0.0)
-
-
-class Vm(NamedTuple):
-    """A VM's size, and its hints in the order of HINTS; None where it has none."""
-
-    vcpus: float
-    ram: float
-    cpu_cores: float | None = None
-    ram_mb: float | None = None
-    disk_mbyte_s: float | None = None
-    net_mbit_s: float | None = None
-    disk_iops: float | None = None
 
 
 def _value(name: str, text: str, switch: str, numbers: Sequence[str]) -> float:

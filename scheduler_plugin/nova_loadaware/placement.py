@@ -5,7 +5,7 @@ from typing import Any
 
 import nova.utils
 
-from nova_loadaware.metadata import Vm
+from nova_loadaware.hints import Vm
 
 _HEADERS = {"Accept": "application/json", "OpenStack-API-Version": "placement 1.38"}  # has consumer types
 _TIMEOUT_S = 10

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
+from nova_loadaware.hints import Vm
 from nova_loadaware.ledger import Ledger
-from nova_loadaware.metadata import Vm
 
 # Requests to Placement in one pass, which one worker of each machine makes in every refresh_interval.
 _MOST_CHANGED = 200

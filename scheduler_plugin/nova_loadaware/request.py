@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from nova_loadaware.metadata import Metadata, Vm
+from nova_loadaware.hints import Vm
+from nova_loadaware.metadata import Metadata
 from nova_loadaware.options import Settings
 from nova_loadaware.survey import Survey
 

@@ -17,7 +17,7 @@ from oslo_utils import timeutils
 
 from nova_loadaware import offline, policies
 from nova_loadaware.explanation import explain
-from nova_loadaware.metadata import Vm
+from nova_loadaware.hints import Vm
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
 from nova_loadaware.records import Records

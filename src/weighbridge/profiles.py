@@ -11,7 +11,7 @@ from openstack.compute.v2.flavor import Flavor
 from openstack.connection import Connection
 from openstack.exceptions import SDKException
 
-from nova_loadaware.metadata import HINTS, PREFIX
+from nova_loadaware.hints import HINTS, PREFIX
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.importers.guest_load import Exporter, Prometheus, rate_window_s, read_load
 from weighbridge.importers.nova_inventory import read_vms

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -46,3 +47,10 @@ def test_a_wrong_argument_is_named_before_root_is_asked_for(fails, line, cause):
     code, complaint = fails(line)
     assert code == 2
     assert cause in complaint
+
+
+def test_a_campaign_starts_without_importing_nova():
+    # Nova takes seconds to import, and its libraries print deprecations that are not the user's.
+    program = "import sys, weighbridge.cli, weighbridge.campaign.runner; print('nova' in sys.modules)"
+    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("False\n", "")

@@ -6,7 +6,7 @@ from typing import Any
 
 from nova import objects
 
-from nova_loadaware.metadata import HINTS, PREFIX
+from nova_loadaware.hints import HINTS, PREFIX
 from weighbridge.replay.cluster import identity
 from weighbridge.scenario import RESOURCES
 
