@@ -12,6 +12,8 @@ fi
 export UV_SYSTEM_CERTS=1 UV_CACHE_DIR=${UV_CACHE_DIR:-$cache/uv}
 # Under sudo, bytecode beside the source would leave root's files in the user's checkout.
 export PYTHONPYCACHEPREFIX=$cache/bytecode
+# Container images often set this. Every Ansible task would then compile even the standard library again.
+unset PYTHONDONTWRITEBYTECODE
 
 say() { echo "weighbridge: $*" >&2; }
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from weighbridge import cli
+from weighbridge.paths import PROJECT
 
 
 @pytest.fixture
@@ -54,3 +55,12 @@ def test_a_campaign_starts_without_importing_nova():
     program = "import sys, weighbridge.cli, weighbridge.campaign.runner; print('nova' in sys.modules)"
     done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("False\n", "")
+
+
+def test_the_launcher_keeps_bytecode_in_its_cache_whatever_the_environment_says(tmp_path):
+    (tmp_path / "example.py").touch()
+    script = 'source "$0/scripts/environment.sh"; "$1" -c "import example"'
+    variables = {"PYTHONDONTWRITEBYTECODE": "1", "WEIGHBRIDGE_CACHE": str(tmp_path / "cache")}
+    subprocess.run(["bash", "-c", script, PROJECT, sys.executable], cwd=tmp_path, env=os.environ | variables)
+    [kept] = tmp_path.rglob("example.*.pyc")
+    assert kept.is_relative_to(tmp_path / "cache")
