@@ -1,3 +1,7 @@
+import pytest
+
+from weighbridge.errors import WeighbridgeError
+from weighbridge.testbed import ansible
 from weighbridge.testbed.ansible import follow
 
 OUTPUT = """\
@@ -39,3 +43,14 @@ def test_the_last_failure_is_returned_for_every_host_with_its_task():
 
 def test_a_clean_run_has_no_failure():
     assert follow(OUTPUT[:2], lambda *step: None) == ""
+
+
+def test_a_failure_is_read_whatever_output_the_environment_asks_for(tmp_path, monkeypatch):
+    (tmp_path / "playbooks").mkdir()
+    (tmp_path / "playbooks" / "fails.yml").write_text("- {hosts: localhost, tasks: [fail: {msg: no disk}]}")
+    monkeypatch.setattr(ansible, "PROJECT", tmp_path)
+    monkeypatch.setenv("ANSIBLE_FORCE_COLOR", "1")
+    monkeypatch.setenv("ANSIBLE_STDOUT_CALLBACK", "minimal")
+    with (tmp_path / "lock").open("w") as lock, pytest.raises(WeighbridgeError, match="msg: no disk"):
+        ansible.run_playbook("fails", "localhost,", tmp_path / "log", lambda *step: None, {}, lock.fileno())
+    assert "\x1b" not in (tmp_path / "log").read_text()

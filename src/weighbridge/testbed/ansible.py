@@ -18,6 +18,14 @@ Progress = Callable[[str, str], None]  # the play, and the task in it
 _HEADING = re.compile(r"(PLAY|TASK) \[(?:\w+ : )?(.*)\] \*+")
 _FAILURE = re.compile(r"(?:fatal|failed): \[|\[ERROR\]")
 _FAILURE_LINES = 60
+# The form that follow() reads, whatever the user's environment or Molecule asks for.
+_PLAIN_OUTPUT = {
+    "ANSIBLE_STDOUT_CALLBACK": "default",
+    "ANSIBLE_FORCE_COLOR": "0",
+    "ANSIBLE_NOCOLOR": "1",
+    "ANSIBLE_NOCOWS": "1",
+    "PYTHONUNBUFFERED": "1",
+}
 
 
 def read_inventory(inventory: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -67,7 +75,7 @@ def run_playbook(
         log.open("a", buffering=1) as file,
         subprocess.Popen(
             tethered(["ansible-playbook", "-i", inventory, "-e", json.dumps(_as_text(variables)), playbook]),
-            env=ansible_environment() | {"ANSIBLE_NOCOLOR": "1", "PYTHONUNBUFFERED": "1"},
+            env=ansible_environment() | _PLAIN_OUTPUT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
