@@ -38,8 +38,11 @@ def _once(saturated, request):
         pytest.skip("only `scripts/test lab all` tries this on disk and network")
 
 
-def test_nova_default_picks_the_loaded_host(saturated, use_policy, place):
+def test_nova_default_picks_the_loaded_host(saturated, use_policy, place, on, wait_until):
     use_policy("nova-default")
+    # IoOpsWeigher holds a finished build against its host until the compute next reports, up to a minute on.
+    builds = f"SELECT JSON_VALUE(stats, '$.io_workload') FROM nova.compute_nodes WHERE host = '{LOADED}'"
+    wait_until(lambda: on("controller").check_output("mariadb -Ne %s", builds) == "0", "no build was counted")
     assert place().host == LOADED
 
 
