@@ -33,10 +33,10 @@ class Scheduler:
         self.filters = [available[name]() for name in options.enabled_filters]
         self.weighers = [cls() for cls in self._weight_handler.get_matching_classes(options.weight_classes)]
 
-    def reconcile(self) -> None:
+    def reconcile(self, reload: bool = True) -> None:
         """Read the allocations, as a live scheduler does in the background."""
         if self._shared.reconciler and rounds.HEADROOM in self._shared.weighers:
-            self._shared.reconciler.refresh()
+            self._shared.reconciler.refresh(reload)
 
     def filter(self, hosts: Iterable[Any], spec: Any, index: int = 0) -> list[Any]:
         """Return the HostStates that pass, for the index-th instance of the request."""

@@ -26,13 +26,14 @@ class Reconciler:
         self._ledger, self._allocations, self._clock = ledger, allocations, clock
         self.problem: str | None = None
 
-    def refresh(self) -> None:
-        """Never raises."""
+    def refresh(self, reload: bool = True) -> None:
+        """Never raises. Without `reload`, no request may be served until the next call."""
         try:
             now = self._clock()
             if (last_read := self._ledger.begin_pass(now)) is not None:
                 self._ledger.end_pass(now, self._try_pass(now, last_read))
-            self._ledger.reload(now)
+            if reload:
+                self._ledger.reload(now)
             self.problem = None
         except Exception as error:
             self.problem = f"the ledger was not refreshed: {error}"

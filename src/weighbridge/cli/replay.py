@@ -53,6 +53,7 @@ def replay(
     from weighbridge.replay import runner
     from weighbridge.scenario import DEFAULT
 
+    runner.collect_garbage_rarely()
     sources = scenarios or [str(DEFAULT)]
     names = [name.strip() for name in policies.split(",")]
     run = runner.plan(sources, names, seed=seed, hints=not no_hints, threshold=threshold, build_s=build_s)

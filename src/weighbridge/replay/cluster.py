@@ -1,6 +1,7 @@
 """The hosts as Placement and nova-scheduler know them: allocations and builds, and nothing of demand."""
 
 import contextlib
+import functools
 import heapq
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ _RATIOS = ["cpu_allocation_ratio", "ram_allocation_ratio", "disk_allocation_rati
 _BUILT, _DELETED = 0, 1
 
 
+@functools.cache
 def identity(kind: str, number: int) -> str:
     """A UUID that gives nothing away: a VM's name may well say what it runs."""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{kind} {number}"))

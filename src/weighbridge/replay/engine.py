@@ -145,6 +145,7 @@ class _Session:
     def __post_init__(self) -> None:
         self._requests = self.scenario.requests.to_dict("records")
         self._needs_cpu_metric = "metrics" in self.policy.settings()
+        self._reconciled_at: float | None = None
 
     def advance(self, time: float) -> None:
         """Move the cluster on to a request's arrival."""
@@ -154,7 +155,7 @@ class _Session:
         if 2 * settings.refresh_interval <= time - self.cluster.now < settings.pick_timeout:
             self.cluster.advance(self.cluster.now + settings.refresh_interval)
             self.clock.now += settings.refresh_interval
-            self.scheduler.reconcile()
+            self.scheduler.reconcile(reload=False)
         self.cluster.advance(time)
 
     def decide(self, vm: int, now: float, snapshot: int | None = None) -> Decision:
@@ -196,7 +197,9 @@ class _Session:
             return
         previous = self.monitor.snapshot
         self.monitor.refresh(snapshot)
-        self.scheduler.reconcile()
+        if self._reconciled_at != self.clock.now:  # once for a burst
+            self._reconciled_at = self.clock.now
+            self.scheduler.reconcile()
         if self._needs_cpu_metric and self.monitor.snapshot is not previous:
             survey = Survey(self.monitor, self.cluster.states)
             self.cluster.report_cpu([cpu for cpu, *_ in survey.loads], self.clock.now)

@@ -1,6 +1,8 @@
 """Replays several scenarios under several policies, a process for each scenario, into a results folder."""
 
+import atexit
 import contextlib
+import gc
 import hashlib
 import itertools
 import multiprocessing
@@ -120,12 +122,19 @@ def _each(
             raise
 
 
+def collect_garbage_rarely() -> None:
+    """For a process that is there to replay. Nova's import leaves a huge heap in which nothing is garbage."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 _shares: Any = None
 
 
 def _start_worker(shares: Any) -> None:
     global _shares
     _shares = shares
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

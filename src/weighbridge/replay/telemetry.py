@@ -1,5 +1,6 @@
 """Telemetry sources for the plugin's monitor: simulated hosts, and samples that were recorded."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -13,6 +14,8 @@ from weighbridge.replay.cluster import Cluster
 from weighbridge.replay.demand import NOWHERE, Demand, capacities
 from weighbridge.scenario import Scenario
 from weighbridge.scenario.model import LONGEST_S
+
+_STEPS_KEPT = 32
 
 
 def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mapping[str, Any]) -> Settings:
@@ -47,6 +50,8 @@ class SimulatedHosts:
     def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster) -> None:
         self._demand, self._cluster = demand, cluster
         self._capacity = capacities(scenario)
+        # The monitor asks for its latest steps twice: for the snapshot, and for the history.
+        self._samples = functools.lru_cache(_STEPS_KEPT)(self._measure)
 
     def fetch(self, after: float, until: float, step: int) -> Batch:
         if until >= self._cluster.now:
@@ -54,15 +59,15 @@ class SimulatedHosts:
         steps = range(int(after) + step, int(until) + 1, step)
         return Batch([sample for at in steps for sample in self._samples(at)])
 
-    def _samples(self, time: int) -> list[Sample]:
+    def _measure(self, time: int) -> list[Sample]:
         demand, host_of = self._demand, self._cluster.host_of
         running = np.flatnonzero((host_of != NOWHERE) & (demand.arrival <= time) & (time < demand.departure))
-        load = np.zeros_like(self._capacity)
-        np.add.at(load, host_of[running], demand.at(running, time))
+        hosts, used = host_of[running], demand.at(running, time)
+        load = np.column_stack([np.bincount(hosts, each, len(self._capacity)) for each in used.T])
         load = np.minimum(load, self._capacity)
         load[:, :2] /= self._capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
         return [
-            Sample(node, time, cpu, ram, disk_mbyte_s=disk, disk_iops=iops, net_mbit_s=net)
+            Sample(node, time, cpu, ram, disk, iops, None, net)
             for node, (cpu, ram, disk, net, iops) in zip(self._cluster.nodes, load.tolist(), strict=True)
         ]
 

@@ -4,11 +4,13 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import jinja2
-import matplotlib
 from markupsafe import Markup
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 INK = "#1c2430"
 MUTED = "#5d6877"
@@ -38,8 +40,10 @@ def policy_colours(policies: Iterable[str]) -> dict[str, str]:
 
 
 @contextmanager
-def chart(width: float, height: float) -> Iterator[Figure]:
+def chart(width: float, height: float) -> Iterator["Figure"]:
     """A figure in the page's style, sized in inches (the page is 11 wide). Call svg() inside the block."""
+    import matplotlib.figure  # slow, and a replay's report does without
+
     with matplotlib.rc_context(
         {
             "svg.fonttype": "none",
@@ -62,10 +66,10 @@ def chart(width: float, height: float) -> Iterator[Figure]:
             "legend.frameon": False,
         }
     ):
-        yield Figure(figsize=(width, height), layout="constrained")
+        yield matplotlib.figure.Figure(figsize=(width, height), layout="constrained")
 
 
-def svg(figure: Figure, description: str) -> Markup:
+def svg(figure: "Figure", description: str) -> Markup:
     """The figure as an element of the page; the description is what a screen reader says."""
     file = io.StringIO()
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))

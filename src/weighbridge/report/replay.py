@@ -4,9 +4,7 @@ import base64
 import io
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex, to_rgba_array
-from matplotlib.image import imsave
+from PIL import Image, ImageColor
 
 from weighbridge.campaign.results import RESOURCES, write_whole
 from weighbridge.errors import InputError
@@ -14,7 +12,10 @@ from weighbridge.replay.results import OVERLOADED, HeatMap, Results
 from weighbridge.report import page, replay_summary
 from weighbridge.report.replay_summary import Summary
 
-_BLUES = [to_hex(colormaps["Blues"](shade)) for shade in np.linspace(0.02, 0.75, 10)]
+_BLUES = (
+    *("#f3f8fe", "#e3eef9", "#d3e4f3", "#c2d9ee", "#a8cee4"),
+    *("#8abfdd", "#69add5", "#4e9acb", "#3686c0", "#2070b4"),
+)
 _HEAT_COLOURS = dict(zip("0123456789", _BLUES, strict=True)) | {OVERLOADED: "#e8450a"}
 _PROFILE_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#7a5195", "#8c6d31")
 
@@ -52,10 +53,10 @@ def build(results: Results) -> Summary:
 
 def _picture(heat_map: HeatMap) -> str:
     """A pixel for each cell: as a drawing, a map would weigh a hundred times as much."""
-    palette = np.zeros((256, 4))
-    palette[list(map(ord, _HEAT_COLOURS))] = to_rgba_array(list(_HEAT_COLOURS.values()))
+    palette = np.zeros((256, 3), np.uint8)
+    palette[list(map(ord, _HEAT_COLOURS))] = list(map(ImageColor.getrgb, _HEAT_COLOURS.values()))
     file = io.BytesIO()
-    imsave(file, palette[[list(row.encode()) for row in heat_map.rows]], format="png")
+    Image.fromarray(palette[[list(row.encode()) for row in heat_map.rows]]).save(file, "png")
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
