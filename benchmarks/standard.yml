@@ -8,7 +8,7 @@ policies:
   - headroom
   - {name: headroom-no-hints, policy: headroom, options: {use_hints: false}}
 repetitions: 4
-duration_s: 60
+duration_s: 30
 arrival: {order: shuffled}
 learn_hints: true
 

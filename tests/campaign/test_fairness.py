@@ -1,12 +1,15 @@
 """What each trial starts from, on the fake cloud of conftest.py."""
 
+import json
+import time
+
 import pytest
 
 from weighbridge import profiles
 from weighbridge.campaign import results
 from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.fleet import TAG
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, WeighbridgeError
 
 TWO = ["nova-default", "minmax"]
 OWN_TYPE = {"vm_types": {"small": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": {"ssd": True}}}}
@@ -85,6 +88,21 @@ def test_a_campaigns_own_flavor_comes_first_and_goes_afterwards(run, apis):
     assert run(keys=OWN_TYPE).run.flavors == {"small": {"ssd": "true"}}
     assert "f1" not in {body["server"]["flavorRef"] for body in apis.requests}
     assert list(apis.flavors) == ["f1"]
+
+
+def test_hints_are_learned_only_once_rates_have_forgotten_the_boots(run, out, monkeypatch):
+    def learn(connection, url, exporter, since_s, step_s):
+        asked.append(time.time() - since_s)
+        return [], []
+
+    asked, said = [], []
+    monkeypatch.setattr(profiles, "learn", learn)
+    monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 2)
+    with pytest.raises(WeighbridgeError, match=f"too little of {OWN}small"):
+        run(keys=OWN_TYPE | {"learn_hints": True}, progress=said.append)
+    began = json.loads((out / "trials/00/trial.json").read_text())["measured_from"]
+    assert asked[0] - began == pytest.approx(2, abs=0.9)
+    assert any(message.endswith("for 50 s") for message in said)
 
 
 def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, monkeypatch):

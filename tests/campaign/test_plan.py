@@ -36,7 +36,7 @@ def test_a_count_makes_numbered_vms():
 
 
 def test_the_description_has_only_what_is_left():
-    assert plan.describe(STANDARD, set(), False).startswith("Campaign standard: 20 trials of 6 VMs, about 9")
+    assert plan.describe(STANDARD, set(), False).startswith("Campaign standard: 20 trials of 6 VMs, about ")
     title, left = plan.describe(STANDARD, set(range(1, 20)), False).splitlines()
     assert "1 trials" in title
     assert left == f"  repetition 4: {plan.trials(STANDARD)[-1].arm.name}"

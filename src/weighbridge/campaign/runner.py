@@ -1,5 +1,6 @@
 """Runs a campaign's trials one after another, and keeps the results folder up to date."""
 
+import math
 import shlex
 import shutil
 import time
@@ -20,6 +21,8 @@ from weighbridge.cloud import Cloud, Testbed
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.report.build import build
 from weighbridge.workloads.unixbench import Archive
+
+_LEAST_WATCHED_S = 48  # by the trial that hints are learned from
 
 
 def run(
@@ -61,7 +64,7 @@ def run(
         done = earlier.finished if earlier else set()
         for planned in plan.trials(campaign):
             if planned.number not in done:
-                session.run_trial(planned, unixbench)
+                session.run_trial(record.campaign, planned, unixbench)
     finally:
         fleet.flavors.delete_own()
     build(found := results.read(out))
@@ -78,8 +81,10 @@ class _Session:
     progress: Callable[[str], None]
     no_failed_builds: bool
 
-    def run_trial(self, planned: plan.PlannedTrial, unixbench: Archive | None) -> results.Trial:
-        campaign, arm = self.record.campaign, planned.arm
+    def run_trial(
+        self, campaign: Campaign, planned: plan.PlannedTrial, unixbench: Archive | None
+    ) -> results.Trial:
+        arm = planned.arm
         title = f"Trial {planned.number} of {campaign.repetitions * len(campaign.arms)}"
         runner = TrialRunner(
             campaign,
@@ -108,12 +113,15 @@ class _Session:
 
     def _learn_hints(self) -> None:
         campaign, connection = self.record.campaign, self.cloud.connect()
-        trial = self.run_trial(plan.learning_trial(campaign), None)
+        # Under emulation a boot is any VM's busiest time, and rates remember it for a while.
+        skipped_s = math.ceil(Telemetry(self.cloud).lag_s)
+        watched_s = max(campaign.duration_s, _LEAST_WATCHED_S)
+        longer = campaign.model_copy(update={"duration_s": skipped_s + watched_s})
+        trial = self.run_trial(longer, plan.learning_trial(campaign), None)
         if trial.status != "complete" or not trial.measured_from:
             raise WeighbridgeError(f"no hints were learned: {trial.error}. Try again with --resume")
-        # From the measurement on, since under emulation a boot is any VM's busiest time.
-        since_s = round(time.time() - trial.measured_from)
-        step_s = max(1, campaign.duration_s // (2 * profiles.LEAST_SAMPLES))
+        since_s = round(time.time() - trial.measured_from) - skipped_s
+        step_s = watched_s // (2 * profiles.LEAST_SAMPLES)
         learned, _ = profiles.learn(
             connection, self.cloud.prometheus_url, self.cloud.guest_exporter, since_s, step_s
         )
