@@ -1,16 +1,19 @@
 """Time `weighbridge replay`, start-up and report included, beside the time inside Nova's two handlers.
 
-    python benchmarks/replay_speed.py [SCENARIO...] [--policies A,B]
+    python benchmarks/replay_speed.py [SCENARIO...] [--policies A,B] [--repeat N] [--jobs N]
 
 With no scenario it runs thousand-hosts. The targets are in docs/replay.md.
 """
 
 import argparse
+import itertools
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,19 +55,27 @@ def run(scenario: str, policy: str) -> Timing:
     return Timing(wall_s, usage.ru_utime + usage.ru_stime, handlers_cpu_s, usage.ru_maxrss / 1024)
 
 
+def median(scenario: str, policy: str, repeat: int) -> Timing:
+    timings = [run(scenario, policy) for _ in range(repeat)]
+    return Timing(*map(statistics.median, zip(*timings, strict=True)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenarios", nargs="*", default=["thousand-hosts"])
     parser.add_argument("--policies", default=",".join(NAMES))
+    parser.add_argument("--repeat", type=int, default=1, help="runs of which each figure is the median")
+    parser.add_argument("--jobs", type=int, default=1, help="replays side by side; at most one for each core")
     arguments = parser.parse_args()
 
     run(TINY, NAMES[0])  # fills the caches of bytecode and files
-    print(f"Start-up, as a replay of {TINY}: {run(TINY, NAMES[0]).cpu_s:.1f} s of CPU\n")
+    print(f"Start-up, as a replay of {TINY}: {median(TINY, NAMES[0], arguments.repeat).wall_s:.1f} s\n")
     print("| Scenario | Policy | Wall, s | CPU, s | In handlers, s | CPU / handlers | Peak, MiB |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    for scenario in arguments.scenarios:
-        for policy in arguments.policies.split(","):
-            took = run(scenario, policy)
+    cases = list(itertools.product(arguments.scenarios, arguments.policies.split(",")))
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        timings = pool.map(lambda case: median(*case, arguments.repeat), cases)
+        for (scenario, policy), took in zip(cases, timings, strict=True):
             ratio = took.cpu_s / took.handlers_cpu_s
             print(
                 f"| {Path(scenario).stem} | `{policy}` | {took.wall_s:.1f} | {took.cpu_s:.1f} "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weighbridge.campaign.definition import UNIXBENCH, Arm, Campaign, Request
 
 # On the lab, whose guests boot slowly under emulation.
-_SWITCH_S, _VM_S, _HISTORY_S, _UNIXBENCH_S = 35, 22, 30, 600
+_SWITCH_S, _VM_S, _HISTORY_S, _UNIXBENCH_S = 35, 30, 30, 600
 
 
 @dataclass(frozen=True)

@@ -193,16 +193,16 @@ def write_whole(path: Path, text: str) -> None:
 def read(folder: Path) -> Results:
     if not (folder / "run.json").is_file():
         raise InputError(f"{folder} is not a results folder: it has no run.json")
-    run = _read(folder / "run.json", Run)
-    trials = [_read(path, Trial) for path in folder.glob("trials/*/trial.json")]
+    run = read_record(folder / "run.json", Run)
+    trials = [read_record(path, Trial) for path in folder.glob("trials/*/trial.json")]
     compared = [trial for trial in trials if trial.number]  # trial 0 is for learning hints
     return Results(folder, run, sorted(compared, key=lambda trial: trial.number))
 
 
-_Record = TypeVar("_Record", Run, Trial)
+_Record = TypeVar("_Record", bound=BaseModel)
 
 
-def _read(path: Path, model: type[_Record]) -> _Record:
+def read_record(path: Path, model: type[_Record]) -> _Record:
     try:
         return model.model_validate_json(path.read_bytes())
     except OSError as error:

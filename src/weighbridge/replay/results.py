@@ -5,16 +5,15 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from nova_loadaware.policies import Value
-from weighbridge.campaign.results import write_whole
+from weighbridge.campaign.results import read_record, write_whole
 from weighbridge.errors import InputError
 from weighbridge.scenario.cells import to_cell
 from weighbridge.workloads.definition import Resource
-from weighbridge.workloads.files import explain
 
 MANIFEST = "replay.json"
 BUSY = 0.8
@@ -115,25 +114,13 @@ def write(folder: Path, run: Run, result: Result, placements: str) -> None:
 
 
 def read(folder: Path) -> Results:
-    run = _read(folder / MANIFEST, Run)
+    run = read_record(folder / MANIFEST, Run)
     found = []
     for path in (folder / name / "result.json" for name in run.scenarios):
         if path.exists():
-            found.append(result := _read(path, Result))
+            found.append(result := read_record(path, Result))
             if list(result.outcomes) != list(run.policies):
                 raise InputError(f"{path}: its policies are not those of {MANIFEST}")
     if not found:
         raise InputError(f"{folder}: no scenario has a result.json")
     return Results(folder, run, found)
-
-
-_Record = TypeVar("_Record", Run, Result)
-
-
-def _read(path: Path, model: type[_Record]) -> _Record:
-    try:
-        return model.model_validate_json(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except ValidationError as error:
-        raise InputError(explain(path, error)) from error
