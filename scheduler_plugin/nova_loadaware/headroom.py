@@ -18,6 +18,7 @@ class Headroom:
     def __init__(self, request: Request, settings: Settings) -> None:
         self._settings, self._now = settings, request.survey.now
         self._hosts = _hosts(request)
+        self._vms = request.fields["num_instances"]
         self._rows = dict(zip(map(attrgetter("uuid"), request.hosts), range(len(request.hosts)), strict=True))
         self._size, self._hints = np.split(np.array(request.vm, float), [2])
         self.details: dict[str, np.ndarray] = {}  # for the record
@@ -25,7 +26,7 @@ class Headroom:
     def score(self, arrivals: Sequence[Arrivals]) -> np.ndarray:
         hosts = self._hosts
         ahead = forecast(hosts, self._placed(arrivals), self._size, self._hints, self._now, self._settings)
-        by_load = risk.load_risks(ahead)
+        by_load = risk.load_risks(ahead, self._vms)
         by_allocation = risk.allocation_risks(hosts.allocated, hosts.allocatable, self._size)
         self.details = {
             "level": ahead.level,

@@ -5,6 +5,7 @@ import numpy as np
 from nova_loadaware.forecast import Forecast
 
 _NORMAL_TO_LOGISTIC = 1.7
+_LIKELY = 0.5
 # Beside the rise in expected excess, which has weight 1. Fitted by replay, like the forecast's constants.
 _OVERLOAD_WEIGHT = 0.01
 _BALANCE_WEIGHT = 0.003
@@ -13,16 +14,18 @@ _ALLOCATION_WEIGHT = 0.01
 _LEAST_EXPONENT, _MOST_EXPONENT = -9, 1
 
 
-def load_risks(forecast: Forecast) -> np.ndarray:
-    """For each host and resource; 0 for a resource that no host has measured."""
+def load_risks(forecast: Forecast, vms: np.ndarray) -> np.ndarray:
+    """For each host and resource; 0 for a resource that no host has measured. `vms` counts each host's."""
     before, after = forecast.level, forecast.level + forecast.demand
     excess_before, _ = _excess(before, forecast.variance)
     excess_after, overloaded = _excess(after, forecast.variance + forecast.demand_variance)
+    harm = excess_after - excess_before
+    if (overloaded > _LIKELY).any(axis=1).all():
+        # No host has room, so the excess is much the same on any. What differs is how many VMs bear it.
+        crowd = np.fmax(vms, 0)[:, None]
+        harm = ((crowd + 1) * excess_after - crowd * excess_before) / (crowd.mean() + 1)
     # The last term tells hosts apart where overload is unthinkable, and where it is certain.
-    risks = (
-        excess_after - excess_before + _OVERLOAD_WEIGHT * overloaded + _BALANCE_WEIGHT * _rise(before, after)
-    )
-    return np.fmax(risks, 0)
+    return np.fmax(harm + _OVERLOAD_WEIGHT * overloaded + _BALANCE_WEIGHT * _rise(before, after), 0)
 
 
 def allocation_risks(allocated: np.ndarray, allocatable: np.ndarray, size: np.ndarray) -> np.ndarray:

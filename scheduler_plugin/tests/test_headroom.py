@@ -158,6 +158,27 @@ def test_overload_everywhere_refuses_nothing_unless_the_filter_is_on(cloud):
     assert (cloud.rank("headroom", hosts), cloud.rank("headroom+filter", hosts)) == (["b", "a"], [])
 
 
+@pytest.mark.parametrize(("load", "expected"), [(0.4, "crowded"), (0.95, "sparse")])
+def test_the_number_of_vms_that_would_suffer_counts_only_when_no_host_has_room(cloud, load, expected):
+    cloud.measure("crowded", cpu=load)
+    cloud.measure("sparse", cpu=1.0)
+    hosts = [cloud.host("crowded", num_instances=30), cloud.host("sparse", num_instances=1)]
+    assert cloud.rank("headroom", hosts, cloud.request(BUSY, vcpus=2))[0] == expected
+
+
+def test_two_hungry_vms_do_not_both_take_the_last_idle_host(cloud):
+    cloud.measure("idle", cpu=0.05)
+    cloud.measure("busy", cpu=1.0)
+    hosts = [cloud.host(name, num_instances=1) for name in ("idle", "busy")]
+    with cloud.scheduler("headroom") as scheduler:
+        picks = []
+        for _ in range(2):
+            best = scheduler.weigh(hosts, cloud.request({"loadaware:cpu_cores": "7"}, vcpus=8))[0].obj
+            best.num_instances += 1
+            picks.append(best.host)
+    assert picks == ["idle", "busy"]
+
+
 def test_a_move_within_the_cell_outweighs_load(cloud):
     cloud.measure("idle")
     cloud.measure("busy", cpu=0.99)
