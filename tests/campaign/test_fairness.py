@@ -1,6 +1,5 @@
 """What each trial starts from, on the fake cloud of conftest.py."""
 
-import json
 import time
 
 import pytest
@@ -13,6 +12,9 @@ from weighbridge.errors import InputError, WeighbridgeError
 
 TWO = ["nova-default", "minmax"]
 OWN_TYPE = {"vm_types": {"small": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": {"ssd": True}}}}
+LEARNING = OWN_TYPE | {"learn_hints": True}
+# A learning trial waits for its loads to end, and gives them less time than any other trial does.
+BRIEF = {"inside": '[ "$DURATION" -lt 100 ] || exec sleep 20'}
 
 
 def interrupt_at(start):
@@ -90,36 +92,52 @@ def test_a_campaigns_own_flavor_comes_first_and_goes_afterwards(run, apis):
     assert list(apis.flavors) == ["f1"]
 
 
-def test_hints_are_learned_only_once_rates_have_forgotten_the_boots(run, out, monkeypatch):
+def test_hints_are_learned_only_once_rates_have_forgotten_the_boots(run, monkeypatch):
     def learn(connection, url, exporter, since_s, step_s):
         asked.append(time.time() - since_s)
         return [], []
 
-    asked, said = [], []
+    asked, said = [], {}
     monkeypatch.setattr(profiles, "learn", learn)
     monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 2)
     with pytest.raises(WeighbridgeError, match=f"too little of {OWN}small"):
-        run(keys=OWN_TYPE | {"learn_hints": True}, progress=said.append)
-    began = json.loads((out / "trials/00/trial.json").read_text())["measured_from"]
+        run(neighbour=BRIEF, keys=LEARNING, progress=lambda text: said.update({text: time.time()}))
+    began = said["Learning, minmax: watching noise, ../db for 32 s"]
     assert asked[0] - began == pytest.approx(2, abs=0.9)
-    assert any(message.endswith("for 50 s") for message in said)
+
+
+def test_types_that_share_a_host_are_watched_in_turn(run, apis, tmp_path, monkeypatch):
+    def learn(*_, **__):
+        so_far = {"cpu_cores": len(log.read_text())}
+        return [profiles.Profile(f["name"], f["id"], 1, 1, so_far, {}) for f in apis.flavors.values()], []
+
+    log = tmp_path / "loads"
+    monkeypatch.setattr(profiles, "learn", learn)
+    keys = {
+        "vm_types": dict.fromkeys("abc", OWN_TYPE["vm_types"]["small"]),
+        "neighbours": [],
+        "measured": [{"name": name, "flavor": name, "workload": "server"} for name in "abc"],
+    }
+    found = run(server={"inside": f"printf . >>'{log}'"}, keys=LEARNING | keys)
+    hints = {name: specs["loadaware:cpu_cores"] for name, specs in found.run.flavors.items()}
+    assert hints == {"a": "2", "b": "2", "c": "3"}  # a and c are on compute1
 
 
 def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, monkeypatch):
-    def learn(*_):
+    def learn(*_, **__):
         (flavor,) = [each for each in apis.flavors.values() if each["name"] == f"{OWN}small"]
         others = profiles.Profile("small", "f1", 1, 1, {"cpu_cores": 9}, {})
         return [profiles.Profile(flavor["name"], flavor["id"], 1, 1, {"cpu_cores": 0.5}, {}), others], []
 
-    keys, seen = OWN_TYPE | {"learn_hints": True}, []
+    keys, seen = LEARNING, []
     monkeypatch.setattr(profiles, "learn", learn)
     with pytest.raises(KeyboardInterrupt):
-        run(TWO, keys=keys, progress=interrupt_at("Trial 2"))
+        run(TWO, BRIEF, keys=keys, progress=interrupt_at("Trial 2"))
     first = (out / "trials/01/trial.json").read_text()
     apis.add("left by a kill", [TAG])
     monkeypatch.delattr(profiles, "learn")
 
-    found = run(TWO, keys=keys, resume=True, progress=lambda _: seen.extend(apis.flavors.values()))
+    found = run(TWO, BRIEF, keys=keys, resume=True, progress=lambda _: seen.extend(apis.flavors.values()))
 
     assert [trial.status for trial in found.trials] == ["complete"] * 2
     assert (out / "trials/01/trial.json").read_text() == first

@@ -7,6 +7,7 @@ from weighbridge.campaign.definition import UNIXBENCH, Arm, Campaign, Request
 
 # On the lab, whose guests boot slowly under emulation.
 _SWITCH_S, _VM_S, _HISTORY_S, _UNIXBENCH_S = 35, 30, 30, 600
+_LEAST_WATCHED_S = 24
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def trials(campaign: Campaign) -> list[PlannedTrial]:
 def learning_trial(campaign: Campaign) -> PlannedTrial:
     """Under the baseline, with arrivals of its own. It is compared with nothing."""
     return _trial(campaign, 0, 0, campaign.policies[0])
+
+
+def watched_s(campaign: Campaign) -> int:
+    """For how long the learning trial records each type's load."""
+    return max(campaign.duration_s, _LEAST_WATCHED_S)
 
 
 def _trial(campaign: Campaign, number: int, repetition: int, arm: Arm) -> PlannedTrial:

@@ -1,13 +1,14 @@
 """Runs a campaign's trials one after another, and keeps the results folder up to date."""
 
-import math
 import shlex
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import TypeVar
 
 from nova_loadaware import policies
 from weighbridge import __version__, profiles
@@ -15,6 +16,7 @@ from weighbridge.campaign import plan, results
 from weighbridge.campaign.definition import Campaign
 from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.fleet import Fleet
+from weighbridge.campaign.learning import LearningRunner
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.campaign.trial import TrialRunner
 from weighbridge.cloud import Cloud, Testbed
@@ -22,7 +24,7 @@ from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.report.build import build
 from weighbridge.workloads.unixbench import Archive
 
-_LEAST_WATCHED_S = 48  # by the trial that hints are learned from
+Runner = TypeVar("Runner", bound=TrialRunner)
 
 
 def run(
@@ -64,7 +66,7 @@ def run(
         done = earlier.finished if earlier else set()
         for planned in plan.trials(campaign):
             if planned.number not in done:
-                session.run_trial(record.campaign, planned, unixbench)
+                session.run_trial(planned, unixbench)
     finally:
         fleet.flavors.delete_own()
     build(found := results.read(out))
@@ -81,27 +83,32 @@ class _Session:
     progress: Callable[[str], None]
     no_failed_builds: bool
 
-    def run_trial(
-        self, campaign: Campaign, planned: plan.PlannedTrial, unixbench: Archive | None
-    ) -> results.Trial:
-        arm = planned.arm
+    def run_trial(self, planned: plan.PlannedTrial, unixbench: Archive | None) -> None:
+        campaign = self.record.campaign
         title = f"Trial {planned.number} of {campaign.repetitions * len(campaign.arms)}"
-        runner = TrialRunner(
-            campaign,
+        with self._running(TrialRunner, planned, title, unixbench) as runner:
+            runner.run(clear_failed_builds=not self.no_failed_builds)
+
+    @contextmanager
+    def _running(
+        self, kind: type[Runner], planned: plan.PlannedTrial, title: str, unixbench: Archive | None
+    ) -> Iterator[Runner]:
+        runner = kind(
+            self.record.campaign,
             planned,
             self.fleet,
-            Telemetry(self.cloud, arm.options),
+            Telemetry(self.cloud, planned.arm.options),
             self.testbed,
             unixbench,
             self.out,
-            lambda text: self.progress(f"{title if planned.number else 'Learning'}, {arm.name}: {text}"),
+            lambda text: self.progress(f"{title}, {planned.arm.name}: {text}"),
         )
         try:
-            trial = runner.run(clear_failed_builds=not self.no_failed_builds)
+            yield runner
         finally:
             build(results.read(self.out))
+        trial = runner.trial
         self.no_failed_builds = trial.status == "complete" and not any(p.retries for p in trial.placements)
-        return trial
 
     def settle_flavors(self) -> None:
         """Learn hints if the campaign asks for that, and record what every trial will be launched with."""
@@ -112,23 +119,15 @@ class _Session:
         results.write_run(self.out, self.record)
 
     def _learn_hints(self) -> None:
-        campaign, connection = self.record.campaign, self.cloud.connect()
-        # Under emulation a boot is any VM's busiest time, and rates remember it for a while.
-        skipped_s = math.ceil(Telemetry(self.cloud).lag_s)
-        watched_s = max(campaign.duration_s, _LEAST_WATCHED_S)
-        longer = campaign.model_copy(update={"duration_s": skipped_s + watched_s})
-        trial = self.run_trial(longer, plan.learning_trial(campaign), None)
-        if trial.status != "complete" or not trial.measured_from:
-            raise WeighbridgeError(f"no hints were learned: {trial.error}. Try again with --resume")
-        since_s = round(time.time() - trial.measured_from) - skipped_s
-        step_s = watched_s // (2 * profiles.LEAST_SAMPLES)
-        learned, _ = profiles.learn(
-            connection, self.cloud.prometheus_url, self.cloud.guest_exporter, since_s, step_s
-        )
+        campaign = self.record.campaign
+        with self._running(LearningRunner, plan.learning_trial(campaign), "Learning", None) as runner:
+            learned = runner.learn(self.cloud, clear_failed_builds=not self.no_failed_builds)
+        if runner.trial.status != "complete":
+            raise WeighbridgeError(f"no hints were learned: {runner.trial.error}. Try again with --resume")
         wanted = {OWN + each.flavor for each in campaign.requests if each.flavor in campaign.vm_types}
         if missing := sorted(wanted - {profile.flavor for profile in learned}):
             raise WeighbridgeError(f"Prometheus has too little of {', '.join(missing)} to learn hints from")
-        profiles.apply(connection, [profile for profile in learned if profile.flavor in wanted])
+        profiles.apply(self.cloud.connect(), learned)
 
 
 def _check_programs(campaign: Campaign) -> None:

@@ -119,7 +119,7 @@ class TrialRunner:
 
         self._check_neighbours(neighbours, "at the end of the measurement")
         for name, job in neighbours.items():
-            with _about(name):
+            with about(name):
                 job.guest.run("true")  # a dead guest leaves its connection open, so its load seems alive
 
     def _measure(self, measured: dict[str, Job]) -> None:
@@ -128,7 +128,7 @@ class TrialRunner:
         for job in measured.values():
             job.start()
         for name, job in measured.items():
-            with _about(name):
+            with about(name):
                 self.trial.measurements[name] = job.measurement()
         self.trial.measured_until, self.trial.machine = time.time(), watch.finish()
 
@@ -143,7 +143,7 @@ class TrialRunner:
             job.set_up()
             job.start()
         for name, job in runs.items():
-            with _about(name):
+            with about(name):
                 self.trial.unixbench[name] = unixbench.scores(job.output())
 
     def _job(self, vm: str, workload: str, guest: Guest, seconds: int) -> Job:
@@ -164,7 +164,7 @@ class TrialRunner:
                 time.sleep(max(0, due - time.time()))
             if vm.gap_s != 0 or not placements:  # a burst does not wait for readings
                 load = self._load()
-            with _about(vm.name):
+            with about(vm.name):
                 placements.append(self.fleet.ask(vm.name, vm.request.flavor))
             placements[-1].load_before = load
             self.trial.placements.append(placements[-1])
@@ -175,7 +175,7 @@ class TrialRunner:
         """Launch these VMs, then make each ready for its load."""
         arrived = {}
         for vm, placement in zip(vms, self._launch(vms), strict=True):
-            with _about(vm.name):
+            with about(vm.name):
                 guest = self.fleet.guest(placement)
                 placement.retries = self.fleet.retries(placement)
             self.say(f"{vm.name} is on {placement.host}")
@@ -186,7 +186,7 @@ class TrialRunner:
             arrived[vm.name] = jobs.enter_context(self._job(vm.name, vm.request.workload, guest, seconds))
         for name, job in arrived.items():
             self.say(f"waiting for {name} to boot")
-            with _about(name):
+            with about(name):
                 job.guest.wait_for_ssh()
                 self.say(f"setting up {name}")
                 job.set_up()
@@ -196,7 +196,7 @@ class TrialRunner:
         load = self._load()
         hosts = {placement.name: placement.host or "" for placement in self.trial.placements}
         for name, job in neighbours.items():
-            with _about(name):
+            with about(name):
                 job.check_running()
             if resource := job.workload.stresses:
                 share = load.get(hosts[name], {}).get(resource)
@@ -253,7 +253,7 @@ def _describe(host: str, resource: str, share: float) -> str:
 
 
 @contextmanager
-def _about(vm: str) -> Iterator[None]:
+def about(vm: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
