@@ -1,10 +1,10 @@
 # yaml-language-server: $schema=campaign.schema.json
 format: 1
-description: A control. Two web servers have three hosts to themselves, so a policy has nothing to gain.
+description: A control. A web server has the lab to itself, so a policy has nothing to gain.
 policies: [nova-default, headroom]
 repetitions: 3
 duration_s: 15
-arrival: {pattern: burst}
 
+# Only one: Nova's default would put two on the largest host, where they contend.
 measured:
-  - {name: web, flavor: web, workload: web, count: 2}
+  - {name: web, flavor: web, workload: web}
