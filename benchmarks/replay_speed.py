@@ -74,7 +74,7 @@ def main() -> None:
     print("|---|---|--:|--:|--:|--:|--:|")
     cases = list(itertools.product(arguments.scenarios, arguments.policies.split(",")))
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        timings = pool.map(lambda case: median(*case, arguments.repeat), cases)
+        timings = pool.map(lambda case: median(case[0], case[1], arguments.repeat), cases)
         for (scenario, policy), took in zip(cases, timings, strict=True):
             ratio = took.cpu_s / took.handlers_cpu_s
             print(
