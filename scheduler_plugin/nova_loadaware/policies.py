@@ -51,6 +51,8 @@ class Policy:
 
     base: str
     load_filter: bool
+    own_filters: tuple[str, ...] = ()  # those that a cloud has enabled already
+    own_filter_classes: tuple[str, ...] = ()  # and where it finds them
 
     @property
     def name(self) -> str:
@@ -70,14 +72,15 @@ class Policy:
     def settings(self) -> dict[str, dict[str, Value]]:
         """Return {section: {option: value}}, to be applied over nova.conf."""
         weighing = _WEIGHINGS[self.base]
-        available, enabled = ["nova.scheduler.filters.all_filters"], list(_FILTERS)
+        available = ["nova.scheduler.filters.all_filters", *self.own_filter_classes]
+        enabled = [*self.own_filters, *_FILTERS]
         if self.load_filter:
             available.append("nova_loadaware.load_filter.LoadFilter")
             enabled.append("LoadFilter")
         sections: dict[str, dict[str, Value]] = {
             "filter_scheduler": {
-                "available_filters": available,
-                "enabled_filters": enabled,
+                "available_filters": list(dict.fromkeys(available)),
+                "enabled_filters": list(dict.fromkeys(enabled)),
                 "weight_classes": list(weighing.weighers),
                 "host_subset_size": weighing.host_subset_size,
             }

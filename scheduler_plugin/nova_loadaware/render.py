@@ -4,6 +4,7 @@ Standard input is a JSON object of [loadaware] options, with values written as i
 """
 
 import argparse
+import dataclasses
 import json
 import re
 import sys
@@ -15,8 +16,14 @@ from nova_loadaware.options import GROUP, Settings, typed
 from nova_loadaware.prometheus import PrometheusSource
 
 
-def render(policy: policies.Policy, options: object) -> str:
-    """Return the file's text. Raises ValueError, naming the cause, rather than write what would not work."""
+def render(
+    policy: policies.Policy, options: object, enabled: Sequence[str] = (), available: Sequence[str] = ()
+) -> str:
+    """Return the file's text. Raises ValueError, naming the cause, rather than write what would not work.
+
+    `enabled` and `available` are the cloud's own filters. They stay, since tenants may depend on them.
+    """
+    policy = dataclasses.replace(policy, own_filters=tuple(enabled), own_filter_classes=tuple(available))
     texts = _as_texts(options)
     settings = Settings(**typed(texts))
     if policy.needs_telemetry and not settings.prometheus_url:

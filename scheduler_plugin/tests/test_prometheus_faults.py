@@ -27,7 +27,7 @@ def only_warning(cloud, url, **options):
 @pytest.mark.parametrize(
     ("behaviour", "cause"),
     [
-        (lambda h: h.reply(401), "answered HTTP 401, login refused"),
+        (lambda h: h.reply(401), "answered HTTP 401, login refused"),  # case 27
         (lambda h: h.reply(503), "answered HTTP 503"),
         (lambda h: h.reply(400, "<html>"), "answered HTTP 400"),
         (lambda h: h.reply(200, "<html>"), "answered with something other than a query result"),

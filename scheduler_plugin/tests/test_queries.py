@@ -166,7 +166,7 @@ def test_fetching_step_by_step_gives_what_fetching_afterwards_does(url):
         assert later.snapshot.hosts == live.snapshot.hosts
 
 
-def test_a_window_of_one_scrape_is_named_as_the_cause(url, cloud):
+def test_a_window_of_one_scrape_is_named_as_the_cause(url, cloud):  # case 27
     cloud.rank("minmax", [cloud.host("cmp1"), cloud.host("cmp2")], monitor=refreshed(url, rate_window=60))
     [warning] = cloud.logged("WARNING")
     assert "for cmp1, cmp2 (check rate_window, which must span several scrapes)" in warning

@@ -1,5 +1,6 @@
 """What the layers up to Policy hand to a campaign, however the cloud was built."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, Protocol
@@ -12,18 +13,20 @@ from weighbridge.workloads.unixbench import Archive
 
 
 class Compute(BaseModel):
-    """A compute host as the inventory declares it."""
+    """A compute host as the inventory declares it, or as its cloud reports it."""
 
     model_config = ConfigDict(frozen=True)
 
     vcpus: int
     ram_mb: int
-    cpu_cores: float  # real CPU time, which on a lab host is far below its vCPUs
-    disk_iops: float
-    disk_mbyte_s: float
-    net_mbit_s: float
+    cpu_cores: float | None = None  # real CPU time, which on a lab host is far below its vCPUs
+    disk_iops: float | None = None
+    disk_mbyte_s: float | None = None
+    net_mbit_s: float | None = None
     aggregates: tuple[str, ...] = ()
     virt_type: Literal["qemu", "kvm"] = "qemu"
+    address: str | None = None
+    cpu_governor: str | None = None
 
 
 class Cloud(BaseModel):
@@ -46,6 +49,19 @@ class Cloud(BaseModel):
     guest_user: str
     guest_key: Path
     versions: dict[str, str]
+
+    # The rest is for clouds that the quick installer did not build.
+    prometheus_login: Path | None = None
+    probe_first: bool = False  # until then, measured_on and virt_type are not known
+    flavor_prefix: str = ""  # of the kit's private flavors, where others use the cloud too
+    security_group: str | None = None
+    floating_network: str | None = None
+    jump: tuple[str, ...] = ()  # an ssh command, whose last word is the host
+    generators: dict[str, tuple[str, ...]] = {}  # likewise
+
+    def login(self) -> dict[str, str]:
+        """The plugin's options prometheus_username and prometheus_password, where they are set."""
+        return json.loads(self.prometheus_login.read_bytes()) if self.prometheus_login else {}
 
     def connect(self) -> Connection:
         config = openstack.config.OpenStackConfig(config_files=[str(self.clouds_yaml)], load_envvars=False)

@@ -9,10 +9,22 @@ _PACKAGE = Path(__file__).resolve().parent
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
 
 
+def _folder(of_root: str, variable: str, at_home: str) -> Path:
+    base = of_root if os.geteuid() == 0 else os.environ.get(variable) or Path.home() / at_home
+    return Path(base, "weighbridge")
+
+
+def state_dir() -> Path:
+    """Testbeds' credentials and disks. The playbooks follow the same rule."""
+    return _folder("/var/lib", "XDG_STATE_HOME", ".local/state")
+
+
+def log_dir() -> Path:
+    return _folder("/var/log", "XDG_STATE_HOME", ".local/state")
+
+
 def cache_dir() -> Path:
     """Python environments and built images. The launcher follows the same rule."""
     if chosen := os.environ.get("WEIGHBRIDGE_CACHE"):
         return Path(chosen).resolve()
-    if os.geteuid() == 0:
-        return Path("/var/cache/weighbridge")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weighbridge"
+    return _folder("/var/cache", "XDG_CACHE_HOME", ".cache")

@@ -33,12 +33,17 @@ class Profile:
 
 
 def learn(
-    connection: Connection, prometheus_url: str, exporter: Exporter, since_s: int, step_s: int
+    connection: Connection,
+    prometheus_url: str,
+    exporter: Exporter,
+    since_s: int,
+    step_s: int,
+    login: Mapping[str, str] | None = None,
 ) -> tuple[list[Profile], list[str]]:
     """Returns the profiles, and notes on what was left out."""
     if not 0 < step_s * LEAST_SAMPLES <= since_s <= LONGEST_S:
         raise InputError(f"--since must be at least {LEAST_SAMPLES} times --step, and at most ten years")
-    prometheus, end = Prometheus(prometheus_url), int(time.time())
+    prometheus, end = Prometheus(prometheus_url, login), int(time.time())
     times = range(end - since_s // step_s * step_s, end, step_s)
     window_s = rate_window_s(prometheus, end, step_s)
     try:

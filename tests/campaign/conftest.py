@@ -6,6 +6,7 @@ The clients are the real openstacksdk and the plugin's real Prometheus source.
 import json
 import os
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -34,6 +35,12 @@ class FakeApis:
         self.flavors = {"f1": {"id": "f1", "name": "small", "vcpus": 1, "ram": 256, "extra_specs": {}}}
         self.builds = 1  # for each VM
         self.prometheus_is_up = True
+        self.logins = set()
+        self.instant = {}  # part of a query, and its answer as (labels, value) pairs
+        self.aggregates = {
+            "1": {"id": 1, "name": "fast-io", "hosts": ["compute1"], "metadata": {"ssd": "true"}}
+        }
+        self.floating = {}
         self.value = lambda host, measure, time: 0.05
 
     def add(self, name, tags):
@@ -83,8 +90,31 @@ class FakeApis:
                 return 200, {"instanceAction": {"action": "create", "events": events}}
             case "GET", [*_, "images"]:
                 return 200, {"images": [{"id": IMAGE, "name": "guest"}]}
+            case "GET", [*_, "images", image] if image == IMAGE:
+                return 200, {"id": IMAGE, "name": "guest", "virtual_size": 2.5 * 1024**3}
             case "GET", [*_, "networks"]:
                 return 200, {"networks": [{"id": NETWORK, "name": "lab"}]}
+            case "GET", [*_, "ports"]:
+                return 200, {"ports": [{"id": "port", "device_id": query["device_id"]}]}
+            case "POST", [*_, "floatingips"]:
+                made = body["floatingip"] | {"id": str(uuid.uuid4()), "floating_ip_address": "127.0.0.2"}
+                return 200, {"floatingip": self.floating.setdefault(made["id"], made)}
+            case "GET", [*_, "floatingips"]:
+                return 200, {"floatingips": list(self.floating.values())}
+            case "DELETE", [*_, "floatingips", floating]:
+                del self.floating[floating]
+                return 200, {}
+            case "GET", [*_, "os-aggregates"]:
+                return 200, {"aggregates": list(self.aggregates.values())}
+            case "POST", [*_, "os-aggregates", number, "action"]:
+                merged = self.aggregates[number]["metadata"] | body["set_metadata"]["metadata"]
+                self.aggregates[number]["metadata"] = {key: value for key, value in merged.items() if value}
+                return 200, {"aggregate": self.aggregates[number]}
+            case "GET", [*_, "query"]:
+                answers = {"time()": [({}, time.time())]} | self.instant
+                found = next((each for part, each in answers.items() if part in query["query"]), [])
+                result = [{"metric": labels, "value": [0, str(value)]} for labels, value in found]
+                return 200, {"status": "success", "data": {"result": result}}
             case "POST", [*_, "servers"] if self.over_quota:
                 return 403, {"forbidden": {"code": 403, "message": "Quota exceeded for instances"}}
             case "POST", [*_, "servers"]:
@@ -129,6 +159,8 @@ def apis():
         def respond(self):
             url = urlsplit(self.path)
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+            if "query" in url.path:
+                fake.logins.add(self.headers["Authorization"])
             status, answer = fake.answer(self.command, url.path, dict(parse_qsl(url.query)), body)
             self.send_response(status)
             self.send_header("Content-Type", "application/json")

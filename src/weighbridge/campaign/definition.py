@@ -81,6 +81,7 @@ class CampaignFile(files.Strict):
     duration_s: int = Field(default=30, ge=1)  # to sysbench, 0 means "for ever"
     arrival: Arrival = Arrival()
     vm_types: dict[Name, VmType] = Field(default={})
+    aggregate: Name | None = None
     learn_hints: bool = False
     unixbench: Literal["never", "if-supplied", "required"] = "never"
     neighbours: list[Request] = Field(default=[])

@@ -12,13 +12,16 @@ OWN = "weighbridge-campaign."  # begins the name of each flavor that a campaign 
 
 
 class Flavors:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, prefix: str = "") -> None:
+        """`prefix` is that of the inventory's flavors, on a cloud where the kit's flavors are private."""
         self._nova = connection.compute
+        self._prefix = prefix
+        self.own = OWN + prefix
 
     def find(self, name: str) -> Flavor:
-        """A campaign's own VM type comes before the cloud's flavor of that name."""
+        """A campaign's own VM type comes before the inventory's flavor, and that before the cloud's."""
         known = {flavor.name: flavor for flavor in self._nova.flavors()}
-        if found := known.get(OWN + name) or known.get(name):
+        if found := known.get(self.own + name) or known.get(self._prefix + name) or known.get(name):
             return found
         raise InputError(f"the cloud has no flavor {name!r}; it has {', '.join(sorted(known))}")
 
@@ -30,14 +33,18 @@ class Flavors:
         self.delete_own()
         for name, each in types.items():
             flavor = self._nova.create_flavor(
-                name=OWN + name, vcpus=each.vcpus, ram=each.ram_mb, disk=each.disk_gb
+                name=self.own + name,
+                vcpus=each.vcpus,
+                ram=each.ram_mb,
+                disk=each.disk_gb,
+                is_public=not self._prefix,
             )
             if specs := recorded_specs.get(name, each.extra_specs):
                 self._nova.create_flavor_extra_specs(flavor, dict(specs))
 
     def delete_own(self) -> None:
         for flavor in list(self._nova.flavors()):
-            if flavor.name.startswith(OWN):
+            if flavor.name.startswith(self.own):
                 self._nova.delete_flavor(flavor)
 
     def check_quota(self, campaign: Campaign) -> None:

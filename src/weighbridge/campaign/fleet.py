@@ -25,11 +25,15 @@ class Fleet:
         self._cloud = cloud
         self._connection = cloud.connect()
         self._nova = self._connection.compute
-        self.flavors = Flavors(self._connection)
+        self.flavors = Flavors(self._connection, cloud.flavor_prefix)
 
     def check(self) -> None:
         """Raise InputError unless the cloud has the guests' image and network."""
         _ = self._common_request
+
+    def least_disk_gb(self) -> int:
+        image = self._connection.image.get_image(self._common_request["image_id"])
+        return max(1, image.min_disk or 0, math.ceil((image.virtual_size or 0) / 1024**3))
 
     def launch(self, name: str, flavor: str, *, host: str | None = None, timeout_s: float = 300) -> Placement:
         """Return when the VM is ACTIVE or has a fault. Nova chooses the host, unless a test names one."""
@@ -67,7 +71,28 @@ class Fleet:
             placement.fault = (server.fault or {}).get("message") or stuck
         elif not placement.address:
             placement.fault = "ACTIVE, but without a fixed IPv4 address"
+        elif self._cloud.floating_network:
+            self._float(placement, self._cloud.floating_network)
         return True
+
+    def _float(self, placement: Placement, network: str) -> None:
+        neutron = self._connection.network
+        try:
+            floating = neutron.create_ip(
+                floating_network_id=neutron.find_network(network, ignore_missing=False).id,
+                port_id=next(iter(neutron.ports(device_id=placement.id))).id,
+                description=TAG,
+            )
+        except exceptions.SDKException as error:
+            placement.fault = f"no floating IP from {network}: {error}"
+            return
+        placement.fixed_address, placement.address = placement.address, floating.floating_ip_address
+
+    def _release_floating(self) -> None:
+        neutron, project = self._connection.network, self._connection.current_project_id
+        for floating in list(neutron.ips(project_id=project)):
+            if floating.description == TAG and floating.project_id == project:
+                neutron.delete_ip(floating)
 
     def retries(self, placement: Placement) -> int:
         """How often the VM's build failed, and Nova moved on to another host."""
@@ -83,19 +108,29 @@ class Fleet:
         """
         hosts, failed = list(self._cloud.computes), []
         for first in range(0, len(hosts), at_once):
-            # A forced host skips the filters.
-            probes = [
-                self.ask(host, flavor, availability_zone=f":{host}") for host in hosts[first:][:at_once]
-            ]
-            self.wait(probes)
+            probes = self.probes(hosts[first:][:at_once], flavor)
             self.delete_all()
             failed += [probe for probe in probes if probe.fault]
         return failed
 
+    def probes(self, hosts: Iterable[str], flavor: str) -> list[Placement]:
+        """A VM on each host, named after it. A forced host skips the filters."""
+        probes = [self.ask(host, flavor, availability_zone=f":{host}") for host in hosts]
+        self.wait(probes)
+        return probes
+
+    def generator(self, number: int) -> tuple[str, ...]:
+        """The ssh command of the host that loads the VM of this number; empty for this machine."""
+        hosts = list(self._cloud.generators.values())
+        return hosts[number % len(hosts)] if hosts else ()
+
     def guest(self, placement: Placement) -> Guest:
         if placement.fault or not placement.address:
             raise WeighbridgeError(f"Nova did not start it: {placement.fault}")
-        return Guest(placement.address, self._cloud.guest_user, self._cloud.guest_key)
+        cloud = self._cloud
+        return Guest(
+            placement.address, cloud.guest_user, cloud.guest_key, placement.fixed_address, cloud.jump
+        )
 
     def delete_all(self, timeout_s: float = 180) -> int:
         """Delete this project's VMs that bear the kit's tag, wait until they are gone, and count them."""
@@ -111,6 +146,8 @@ class Fleet:
                 names = ", ".join(f"{server.name} ({server.id})" for server in ours)
                 raise WeighbridgeError(f"Nova did not delete {names} within {timeout_s:.0f} s")
             time.sleep(_POLL_S)
+        if self._cloud.floating_network:
+            self._release_floating()
         return len(asked)
 
     @cached_property
@@ -120,7 +157,8 @@ class Fleet:
             network = self._connection.network.find_network(self._cloud.network, ignore_missing=False)
         except (exceptions.NotFoundException, exceptions.DuplicateResource) as error:
             raise InputError(f"cloud {self._cloud.name}: {error}") from error
-        return {
+        group = self._cloud.security_group
+        return ({"security_groups": [{"name": group}]} if group else {}) | {
             "image_id": image.id,
             "networks": [{"uuid": network.id}],
             "key_name": self._cloud.keypair,

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 
 from weighbridge import profiles
 from weighbridge.campaign import plan
-from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.results import Placement
 from weighbridge.campaign.trial import TrialRunner, about
 from weighbridge.cloud import Cloud
@@ -59,6 +58,7 @@ class LearningRunner(TrialRunner):
                 self._cloud.guest_exporter,
                 since_s=round(time.time() - began) - skipped_s,
                 step_s=watched_s // (2 * profiles.LEAST_SAMPLES),
+                login=self._cloud.login(),
             )
-            watched = {OWN + vm.flavor for vm in turn}
+            watched = {self.fleet.flavors.own + vm.flavor for vm in turn}
             self._learned += [profile for profile in found if profile.flavor in watched]

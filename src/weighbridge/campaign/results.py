@@ -23,12 +23,13 @@ Load = dict[str, dict[Resource, float | None]]
 class Host(BaseModel):
     vcpus: int
     ram_mb: int
-    cpu_cores: float
-    disk_iops: float
-    disk_mbyte_s: float
-    net_mbit_s: float
+    cpu_cores: float | None
+    disk_iops: float | None
+    disk_mbyte_s: float | None
+    net_mbit_s: float | None
     aggregates: tuple[str, ...] = ()
     virt_type: Literal["qemu", "kvm"] = "qemu"
+    cpu_governor: str | None = None
 
 
 class Run(BaseModel):
@@ -52,7 +53,8 @@ class Placement(BaseModel):
     launch_s: float = 0
     id: str | None = None
     host: str | None = None
-    address: str | None = None
+    address: str | None = None  # at which it is reached
+    fixed_address: str | None = None  # its own, where that is a floating IP
     fault: str | None = None
     retries: int = 0  # builds that failed on some host before this answer
     load_before: Load = {}

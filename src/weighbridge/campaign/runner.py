@@ -3,8 +3,8 @@
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -12,9 +12,8 @@ from typing import TypeVar
 
 from nova_loadaware import policies
 from weighbridge import __version__, profiles
-from weighbridge.campaign import plan, results
+from weighbridge.campaign import confinement, plan, readiness, results
 from weighbridge.campaign.definition import Campaign
-from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.learning import LearningRunner
 from weighbridge.campaign.telemetry import Telemetry
@@ -22,6 +21,7 @@ from weighbridge.campaign.trial import TrialRunner
 from weighbridge.cloud import Cloud, Testbed
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.report.build import build
+from weighbridge.workloads.guest import through
 from weighbridge.workloads.unixbench import Archive
 
 Runner = TypeVar("Runner", bound=TrialRunner)
@@ -43,8 +43,11 @@ def run(
     `just_proven` says that the last VM on every compute started well.
     """
     earlier = results.to_carry_on(out, campaign, resume)
-    _check_programs(campaign)
+    cloud = confinement.narrowed(cloud, campaign.aggregate)
+    _check_programs(campaign, cloud)
     _check_policies(campaign, cloud)
+    if cloud.probe_first:
+        cloud, just_proven = readiness.prove(cloud, progress), True
     record = _describe(campaign, cloud, unixbench)
     if earlier:
         _check_same_setting(earlier, record)
@@ -53,8 +56,11 @@ def run(
     fleet.check()
     if leftovers := fleet.delete_all():
         progress(f"Deleted {leftovers} VMs that an earlier run left")
-    try:
-        fleet.flavors.make_own(campaign.vm_types, record.flavors)
+    with ExitStack() as cleanup:
+        cleanup.callback(fleet.flavors.delete_own)
+        cleanup.enter_context(confinement.marked(cloud, campaign.aggregate))
+        fleet.flavors.delete_own()  # a killed run's would be copied in place of the cloud's
+        fleet.flavors.make_own(confinement.vm_types(campaign, cloud, fleet.flavors), record.flavors)
         fleet.flavors.check_quota(campaign)
         session = _Session(record, cloud, testbed, fleet, out, progress, just_proven)
         if earlier:
@@ -67,8 +73,6 @@ def run(
         for planned in plan.trials(campaign):
             if planned.number not in done:
                 session.run_trial(planned, unixbench)
-    finally:
-        fleet.flavors.delete_own()
     build(found := results.read(out))
     return found
 
@@ -124,18 +128,27 @@ class _Session:
             learned = runner.learn(self.cloud, clear_failed_builds=not self.no_failed_builds)
         if runner.trial.status != "complete":
             raise WeighbridgeError(f"no hints were learned: {runner.trial.error}. Try again with --resume")
-        wanted = {OWN + each.flavor for each in campaign.requests if each.flavor in campaign.vm_types}
+        own = self.fleet.flavors.own
+        wanted = {own + each.flavor for each in campaign.requests if each.flavor in campaign.vm_types}
         if missing := sorted(wanted - {profile.flavor for profile in learned}):
             raise WeighbridgeError(f"Prometheus has too little of {', '.join(missing)} to learn hints from")
         profiles.apply(self.cloud.connect(), learned)
 
 
-def _check_programs(campaign: Campaign) -> None:
+def _check_programs(campaign: Campaign, cloud: Cloud) -> None:
     for name, workload in campaign.workloads.items():
         for command in filter(None, (workload.prepare, workload.outside)):
             program = shlex.split(command)[0]
-            if "$" not in program and not shutil.which(program):
-                raise InputError(f"workload {name} needs {program}, which is not installed on this machine")
+            if "$" in program:
+                continue
+            lacking = [host for host, ssh in cloud.generators.items() if not _has(ssh, program)]
+            if lacking or not (cloud.generators or shutil.which(program)):
+                where = ", ".join(lacking) or "this machine"
+                raise InputError(f"workload {name} needs {program}, which is not installed on {where}")
+
+
+def _has(ssh: Sequence[str], program: str) -> bool:
+    return bool(through(ssh, f"command -v {shlex.quote(program)} || true").run(f"ssh to {ssh[-1]}", 60))
 
 
 def _check_policies(campaign: Campaign, cloud: Cloud) -> None:

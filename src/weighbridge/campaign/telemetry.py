@@ -43,11 +43,11 @@ class Telemetry:
     def __init__(self, cloud: Cloud, options: Mapping[str, str] | None = None) -> None:
         self._texts = {"prometheus_url": cloud.prometheus_url, **cloud.loadaware, **(options or {})}
         try:
-            self.settings = Settings(**typed(self._texts))
+            self.settings = Settings(**typed(self._texts | cloud.login()))
         except ValueError as error:
             raise InputError(f"cloud {cloud.name}: [loadaware]: {error}") from error
         self._source = PrometheusSource(self.settings)
-        self._hosts = [_Host(name, name) for name in cloud.computes]
+        self._hosts = [_Host(name, name, compute.address) for name, compute in cloud.computes.items()]
 
     @property
     def changed_options(self) -> dict[str, str]:

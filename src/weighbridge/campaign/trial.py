@@ -130,7 +130,9 @@ class TrialRunner:
         for name, job in measured.items():
             with about(name):
                 self.trial.measurements[name] = job.measurement()
-        self.trial.measured_until, self.trial.machine = time.time(), watch.finish()
+        self.trial.measured_until = time.time()
+        if not self.fleet.generator(0):  # otherwise this machine made no load
+            self.trial.machine = watch.finish()
 
     def _run_unixbench(self, archive: Archive, measured: dict[str, Job], jobs: ExitStack) -> None:
         self.say(f"{unixbench.label(archive.sha256)}: building and running it in {', '.join(measured)}")
@@ -150,7 +152,8 @@ class TrialRunner:
         # Files are not named after the VM, whose name may hold anything.
         number = [placement.name for placement in self.trial.placements].index(vm) + 1
         output = self._raw / f"{number}-{workload}"
-        return Job(self.campaign.workloads[workload], guest, seconds, output, self.campaign.seed)
+        generator = self.fleet.generator(number)
+        return Job(self.campaign.workloads[workload], guest, seconds, output, self.campaign.seed, generator)
 
     def _launch(self, vms: list[Vm]) -> list[results.Placement]:
         placements: list[results.Placement] = []

@@ -176,6 +176,7 @@ def cloud(
             target.prometheus_url,
             target.computes,
             exporter=target.exporter,
+            login=target.login,
             since_s=since_s,
             step_s=step_s,
             disk_mbyte_s=disk_mbyte_s,

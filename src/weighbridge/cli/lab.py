@@ -9,30 +9,49 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from weighbridge.cli.consent import Check, Yes, ask_to_remove, ask_to_switch
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
 
+_READY = "Ready: a VM booted and answered on every compute"
+
 
 def bring_up(lab: Lab) -> None:
     lab.progress(f"Bringing up the lab {lab.name}; the full log is {lab.log}", "")
     lab.up()
-    lab.progress("Ready: a VM booted and answered on every compute", "")
+    if lab.kind == "quick":
+        lab.progress(_READY, "")
 
 
-def up(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes = False) -> None:
     """Build whatever the lab lacks, and prove that every compute boots a VM."""
-    with Stages() as stages:
-        bring_up(Lab(inventory, stages))
+    lab = Lab(inventory, stages := Stages())
+    if check:
+        lab.preview("site")
+        return
+    ask_to_switch(lab, yes)
+    with stages, lab.locked():
+        bring_up(lab)
+        if lab.kind != "quick":
+            from weighbridge.campaign import readiness
+
+            lab.enter()
+            readiness.prove(lab.cloud(), stages)
+            stages(_READY)
 
 
-def down(inventory: Inventory = DEFAULT_INVENTORY) -> None:
-    """Remove the lab. Results, logs and cached images stay."""
-    with Stages() as stages:
-        lab = Lab(inventory, stages)
+def down(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes = False) -> None:
+    """Remove the lab, or what the kit added to an existing cloud. Results, logs and cached images stay."""
+    lab = Lab(inventory, stages := Stages())
+    if check:
+        lab.preview("destroy")
+        return
+    ask_to_remove(lab, yes)
+    with stages:
         lab.down()
-    print(f"The lab {lab.name} is down.")
+    print(f"The kit has left {lab.name}." if lab.kind == "existing" else f"The lab {lab.name} is down.")
 
 
 def status(inventory: Inventory = DEFAULT_INVENTORY) -> None:
@@ -57,9 +76,10 @@ def status(inventory: Inventory = DEFAULT_INVENTORY) -> None:
         loads = ("-" if share is None else f"{share:.0%}" for share in reading.load[host].values())
         table.add_row(host, ", ".join(compute.aggregates), str(found.vms.get(host, "-")), *loads)
     console = Console(markup=False, highlight=False)
+    about = f"cgroup {cloud.versions['cgroup']}, emulated guests, " if lab.kind == "quick" else ""
     console.print(
-        f"The lab {lab.name} is {'degraded' if problems else 'up'}: cgroup {cloud.versions['cgroup']}, "
-        f"emulated guests, policy {policy_of(lab.confirmed_settings()) or 'not set'}."
+        f"The lab {lab.name} is {'degraded' if problems else 'up'}: "
+        f"{about}policy {policy_of(lab.confirmed_settings()) or 'not set'}."
     )
     console.print(table)
     for problem in problems:
@@ -78,6 +98,6 @@ def shell(
     command = command or [os.environ.get("SHELL", "/bin/bash")]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
     try:
-        os.execvpe(command[0], command, environment | {"no_proxy": "*"})
+        os.execvpe(command[0], command, environment)
     except OSError as error:
         raise InputError(f"cannot run {command[0]}: {error.strerror}") from error

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from nova_loadaware import policies
+from weighbridge.cli.consent import Check, Yes, ask_to_switch
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
@@ -19,14 +20,21 @@ def switch(
         str, typer.Argument(help=f"{', '.join(policies.NAMES)}; add +filter for the load filter.")
     ],
     inventory: Inventory = DEFAULT_INVENTORY,
+    check: Check = False,
+    yes: Yes = False,
 ) -> None:
     """Switch the policy, and confirm that the running scheduler uses it."""
     try:
         policies.parse(name)
     except ValueError as error:
         raise InputError(str(error)) from error
-    with Stages() as stages:
-        settings = Lab(inventory, stages).set_policy(name)
+    lab = Lab(inventory, stages := Stages())
+    if check:
+        lab.preview("scheduler", scheduler_policy=name)
+        return
+    ask_to_switch(lab, yes)
+    with stages:
+        settings = lab.set_policy(name)
     print(f"The scheduler runs {policy_of(settings)}.")
 
 

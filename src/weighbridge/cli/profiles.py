@@ -43,7 +43,7 @@ def learn(
     since_s, step_s = seconds("--since", since or usual_since), seconds("--step", step or usual_step)
     target = reach(inventory, cloud, prometheus, exporter)
     learned, notes = profiles.learn(
-        target.connection, target.prometheus_url, target.exporter, since_s, step_s
+        target.connection, target.prometheus_url, target.exporter, since_s, step_s, target.login
     )
     if as_json:
         print(json.dumps([dataclasses.asdict(profile) for profile in learned]))

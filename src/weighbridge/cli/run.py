@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
+from weighbridge.cli.consent import Yes, ask_to_switch
 from weighbridge.cli.lab import bring_up
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
@@ -86,6 +87,7 @@ def run(
             envvar="UNIXBENCH_SHA256", help="Its checksum.", show_default="for a URL, the release's"
         ),
     ] = None,
+    yes: Yes = False,
 ) -> None:
     """Bring up whatever is missing, run a campaign and write its report. The lab stays up."""
     from weighbridge.campaign import load, plan, results, runner
@@ -96,23 +98,28 @@ def run(
     out = (out or _usual_folder(loaded.name, resume)).absolute()
     earlier = results.to_carry_on(out, loaded, resume)
     print(plan.describe(loaded, earlier.finished if earlier else set(), bool(source)), file=sys.stderr)
-    with Stages() as stages:
-        lab = Lab(inventory, stages)
-        with lab.only_campaign(), lab.locked():
-            archive = lab.fetch_unixbench(*source) if source else None
-            if up:
-                bring_up(lab)
-            cloud = lab.cloud()
-            lab.enter()
-            lab.progress = lambda play, task: stages.step(task)
-            before = _tree(out) - (set(out.rglob("*")) if resume else set())
-            try:
-                done = runner.run(
-                    loaded, cloud, lab, out, stages, resume=resume, unixbench=archive, just_proven=up
-                )
-            finally:
-                _hand_to_sudo_user(list(_tree(out) - before))
+    lab = Lab(inventory, stages := Stages())
+    ask_to_switch(lab, yes)
+    with stages, lab.only_campaign(), lab.locked(), lab.policy_restored():
+        archive = lab.fetch_unixbench(*source) if source else None
+        if up:
+            bring_up(lab)
+        cloud = lab.cloud()
+        lab.enter()
+        lab.progress = lambda play, task: stages.step(task)
+        before = _tree(out) - (set(out.rglob("*")) if resume else set())
+        try:
+            done = runner.run(
+                loaded, cloud, lab, out, stages, resume=resume, unixbench=archive, just_proven=up
+            )
+        finally:
+            _hand_to_sudo_user(list(_tree(out) - before))
     Console().print(terminal.table(done))
-    print(f"The lab stays up, under {policy_of(lab.confirmed_settings())}, until `weighbridge down`.")
+    if policy := policy_of(lab.confirmed_settings()):
+        print(f"The lab stays up, under {policy}, until `weighbridge down`.")
+    else:
+        print(
+            "The schedulers are back on their own settings. The kit's project stays until `weighbridge down`."
+        )
     print(f"Report: {out / 'report.html'}")
     raise typer.Exit(1 if done.failed else 0)

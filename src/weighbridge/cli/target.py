@@ -40,6 +40,7 @@ class Target:
     prometheus_url: str
     exporter: ExporterName
     computes: "dict[str, Compute]" = field(default_factory=dict)  # as an inventory declares them
+    login: dict[str, str] = field(default_factory=dict)  # for Prometheus
 
 
 def connect(cloud: str | None) -> "Connection":
@@ -65,4 +66,6 @@ def reach(
     lab = Lab(inventory or DEFAULT_INVENTORY)
     built = lab.cloud()
     lab.enter()
-    return Target(built.connect(), built.prometheus_url, exporter or "debian", built.computes)
+    return Target(
+        built.connect(), built.prometheus_url, exporter or built.guest_exporter, built.computes, built.login()
+    )

@@ -30,6 +30,7 @@ def import_cloud(
     computes: Mapping[str, Compute] | None = None,
     *,
     exporter: Exporter = "kolla",
+    login: Mapping[str, str] | None = None,
     since_s: int = 86400,
     step_s: int = 300,
     disk_mbyte_s: float | None = None,
@@ -40,7 +41,7 @@ def import_cloud(
     """`computes` declares capacities by Nova's host name; `disk_mbyte_s` and `net_mbit_s` cover the rest."""
     if not 0 < step_s <= since_s <= LONGEST_S:
         raise InputError("--step must be above 0 and no longer than --since, which is at most ten years")
-    prometheus = Prometheus(prometheus_url)
+    prometheus = Prometheus(prometheus_url, login)
     end = int(time.time())
     times = range(end - since_s // step_s * step_s, end, step_s)
     window_s = rate_window_s(prometheus, end, step_s)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -14,7 +15,7 @@ from weighbridge.errors import InputError, WeighbridgeError
 
 Exporter = Literal["kolla", "debian"]
 
-USERNAME_VARIABLE, PASSWORD_VARIABLE = "PROMETHEUS_USERNAME", "PROMETHEUS_PASSWORD"
+USERNAME_VARIABLE, PASSWORD_VARIABLE = _VARIABLES = "PROMETHEUS_USERNAME", "PROMETHEUS_PASSWORD"
 POINTS_PER_SERIES = 10_000  # Prometheus refuses more than 11,000
 POINTS_PER_ANSWER = 500_000
 SCRAPES_PER_WINDOW = 4
@@ -57,7 +58,8 @@ def queries(exporter: Exporter, window_s: int) -> dict[str, str]:
 
 
 class Prometheus:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, login: Mapping[str, str] | None = None) -> None:
+        """`login` holds the plugin's two options. Without it, the environment's variables are read."""
         if "@" in url:
             raise InputError(
                 f"the Prometheus address must hold no login; set {USERNAME_VARIABLE} and {PASSWORD_VARIABLE}"
@@ -70,8 +72,10 @@ class Prometheus:
             raise InputError(f"the Prometheus address {url!r} is not of the form http://HOST:PORT")
         self.url = url.rstrip("/")
         self._login: Any = None  # bytes, since requests would encode text as Latin-1
-        if username := os.environ.get(USERNAME_VARIABLE):
-            self._login = (username.encode(), os.environ.get(PASSWORD_VARIABLE, "").encode())
+        given = login or os.environ
+        self._names = ("prometheus_username", "prometheus_password") if login else _VARIABLES
+        if username := given.get(self._names[0]):
+            self._login = (username.encode(), given.get(self._names[1], "").encode())
 
     def ask(self, endpoint: str, **parameters: Any) -> list[dict[str, Any]]:
         try:
@@ -82,7 +86,7 @@ class Prometheus:
             raise WeighbridgeError(f"Prometheus at {self.url} does not answer: {error}") from error
         if answer.status_code in (401, 403):
             raise WeighbridgeError(
-                f"Prometheus at {self.url}: login refused; check {USERNAME_VARIABLE} and {PASSWORD_VARIABLE}"
+                f"Prometheus at {self.url}: login refused; check {' and '.join(self._names)}"
             )
         try:
             body = answer.json()

@@ -29,14 +29,20 @@ _PLAIN_OUTPUT = {
 
 
 def read_inventory(inventory: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """The variables of the group `all`, as written, and each group's own hosts."""
+    """The variables of the group `all`, as written, and each group's hosts."""
     command = ["ansible-inventory", "--inventory", str(inventory), "--list", "--export"]
     environment = ansible_environment() | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise InputError(f"{inventory} cannot be read as an inventory:\n{done.stderr.strip()}")
     groups = json.loads(done.stdout)
-    return groups["all"].get("vars", {}), {name: group.get("hosts", []) for name, group in groups.items()}
+
+    def hosts(name: str) -> list[str]:
+        group = groups.get(name, {})
+        inherited = (host for child in group.get("children", []) for host in hosts(child))
+        return list(dict.fromkeys([*group.get("hosts", []), *inherited]))
+
+    return groups["all"].get("vars", {}), {name: hosts(name) for name in groups}
 
 
 def follow(lines: Iterable[str], progress: Progress) -> str:
@@ -46,8 +52,12 @@ def follow(lines: Iterable[str], progress: Progress) -> str:
     failing = False
     for line in lines:
         if heading := _HEADING.match(line):
-            play, task = (heading[2], "") if heading[1] == "PLAY" else (play, heading[2])
-            progress(play, task)
+            if heading[1] == "PLAY":
+                play, task = heading[2], ""
+            else:
+                if not task:  # only now, since a play for another kind of cloud has no task
+                    progress(play, "")
+                progress(play, task := heading[2])
         if _FAILURE.match(line) and not failing:
             failure, failing = [f"{task or play or 'Ansible'}:"], True
         elif heading or line.startswith(("PLAY RECAP", "NO MORE HOSTS")):
@@ -66,15 +76,27 @@ def _as_text(value: object) -> object:
     return {"__ansible_unsafe": value} if isinstance(value, str) else value
 
 
+def preview(name: str, inventory: Path, variables: Mapping[str, object]) -> None:
+    """Print what the playbook would change, in Ansible's check mode."""
+    changes_only = {"ANSIBLE_DISPLAY_OK_HOSTS": "0", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "0"}
+    command = tethered([*_command(name, inventory, variables), "--check", "--diff"])
+    if subprocess.run(command, env=ansible_environment() | changes_only, stdin=subprocess.DEVNULL).returncode:
+        raise WeighbridgeError("the check stopped at the failure above; nothing was changed")
+
+
+def _command(name: str, inventory: Path, variables: Mapping[str, object]) -> list[str | Path]:
+    playbook = PROJECT / "playbooks" / f"{name}.yml"
+    return ["ansible-playbook", "-i", inventory, "-e", json.dumps(_as_text(variables)), playbook]
+
+
 def run_playbook(
     name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, object], lock: int
 ) -> None:
     """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
-    playbook = PROJECT / "playbooks" / f"{name}.yml"
     with (
         log.open("a", buffering=1) as file,
         subprocess.Popen(
-            tethered(["ansible-playbook", "-i", inventory, "-e", json.dumps(_as_text(variables)), playbook]),
+            tethered(_command(name, inventory, variables)),
             env=ansible_environment() | _PLAIN_OUTPUT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""One lab on this machine: building it, reaching it, switching its policy, removing it."""
+"""One testbed, on lab hosts or real ones: building it, reaching it, switching its policy, removing it."""
 
 import ctypes
 import fcntl
@@ -13,16 +13,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.paths import PROJECT, cache_dir
-from weighbridge.testbed.ansible import Progress, read_inventory, run_playbook
+from weighbridge.paths import PROJECT, cache_dir, log_dir, state_dir
+from weighbridge.testbed.ansible import Progress, preview, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
+from weighbridge.workloads.guest import proxy_command
 from weighbridge.workloads.unixbench import Archive
 
 if TYPE_CHECKING:
     from weighbridge.cloud import Cloud
 
 DEFAULT_INVENTORY = PROJECT / "inventories" / "local"
+_KINDS = ("quick", "kolla", "existing")
 _CLONE_NEWNET = 0x40000000
 
 
@@ -34,18 +36,32 @@ def policy_of(settings: str) -> str:
     return settings.partition("\n")[0].removeprefix("# policy: ")
 
 
+def _require_root() -> None:
+    if os.geteuid() != 0:
+        command = shlex.join(["sudo", "./weighbridge", *sys.argv[1:]])
+        raise WeighbridgeError(f"a lab needs root, for its containers and its network. Run: {command}")
+
+
 class Lab:
-    """The paths here are those of playbooks/group_vars/all.yml."""
+    """The paths and kinds here are those of playbooks/group_vars/all/testbed.yml."""
 
     def __init__(self, inventory: Path = DEFAULT_INVENTORY, progress: Progress = _quiet) -> None:
         if not inventory.exists():
             raise InputError(f"the inventory {inventory} does not exist")
-        if os.geteuid() != 0:
-            command = shlex.join(["sudo", "./weighbridge", *sys.argv[1:]])
-            raise WeighbridgeError(f"a lab needs root, for its containers and its network. Run: {command}")
         self.inventory = inventory.resolve()
+        if self.inventory == DEFAULT_INVENTORY:
+            _require_root()  # before Ansible is installed for the wrong user
         self.progress = progress
         variables, groups = read_inventory(self.inventory)
+        self.kind = variables.get("testbed_cloud", "quick")
+        if self.kind not in _KINDS:
+            raise InputError(f"{inventory}: testbed_cloud is {self.kind!r}; choose from {', '.join(_KINDS)}")
+        self.on_lab_hosts = self.kind == "quick" or (self.kind == "kolla" and bool(groups.get("lab_hosts")))
+        self._visited_lab = variables.get("existing_lab") if self.kind == "existing" else None
+        self._in_namespace = self.on_lab_hosts or bool(self._visited_lab)
+        if self._in_namespace:
+            _require_root()
+        self.consent_given = False
         self.controllers = groups.get("controllers", [])
         self.name = str(variables.get("testbed_name", ""))
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", self.name):
@@ -53,10 +69,10 @@ class Lab:
                 f"{inventory}: testbed_name, in group_vars/all, is {self.name!r}; it must be 1 to 24 "
                 "lower-case letters, digits or hyphens, and start with a letter"
             )
-        self.state_dir = Path("/var/lib/weighbridge", self.name)
-        self.namespace = Path("/run/netns", f"wb.{self.name}")
+        self.state_dir = state_dir() / self.name
+        self.namespace = Path("/run/netns", f"wb.{self._visited_lab or self.name}")
         self.ssh_config = self.state_dir / "ssh" / "config"
-        self.log = Path("/var/log/weighbridge", f"{self.name}.log")
+        self.log = log_dir() / f"{self.name}.log"
         self._lock: int | None = None
 
     @contextmanager
@@ -90,8 +106,15 @@ class Lab:
             yield
 
     def _play(self, playbook: str, **variables: object) -> None:
+        if self.consent_given:
+            variables["consent_given"] = True
         with self.locked() as lock:
             run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
+
+    def preview(self, playbook: str, **variables: object) -> None:
+        if self.kind != "existing":
+            raise InputError(f"--check is for a cloud that exists already, and the kit builds {self.name}")
+        preview(playbook, self.inventory, variables)
 
     def up(self) -> None:
         self._play("site")
@@ -101,7 +124,9 @@ class Lab:
 
     @property
     def is_built(self) -> bool:
-        return self.namespace.exists() and (self.state_dir / "cloud.json").exists()
+        return (self.namespace.exists() or not self._in_namespace) and (
+            self.state_dir / "cloud.json"
+        ).exists()
 
     def _require(self, present: bool) -> None:
         if not present:
@@ -119,14 +144,32 @@ class Lab:
         self._play("scheduler", scheduler_policy=policy, trial_options=dict(options or {}))
         return self.confirmed_settings()
 
+    def remove_plugin(self) -> None:
+        self._play("scheduler_remove")
+
+    @contextmanager
+    def policy_restored(self) -> Iterator[None]:
+        """Other tenants are not left under whichever policy a campaign tried last."""
+        earlier = policy_of(self.confirmed_settings())
+        try:
+            yield
+        finally:
+            if self.kind == "existing" and self.confirmed_settings():
+                if earlier:
+                    self.set_policy(earlier)
+                else:
+                    self.remove_plugin()
+
     def fetch_unixbench(self, url: str, sha256: str) -> Archive:
         """Before enter(), which leaves no route out."""
         self._play("unixbench", unixbench_source=url, unixbench_sha256=sha256)
         return Archive(cache_dir() / "unixbench" / f"{sha256}.tar", sha256)
 
     def install_unixbench(self, archive: Archive, addresses: Sequence[str]) -> None:
+        jump = self.cloud().jump
         self._play(
             "unixbench",
+            guest_proxy=proxy_command(jump) if jump else "",
             unixbench_source=archive.path.as_uri(),
             unixbench_sha256=archive.sha256,
             guest_addresses=list(addresses),
@@ -151,6 +194,10 @@ class Lab:
             return json.loads((self.state_dir / "explanations.json").read_bytes())
 
     def calibrate(self) -> dict[str, dict[str, Directions]]:
+        if self.kind != "quick":
+            raise InputError(
+                f"calibrate runs only on the quick installer's hosts, not on those of {self.name}"
+            )
         computes = self.cloud().computes
         self._play("calibrate")
         folder = self.state_dir / "calibration"
@@ -158,6 +205,8 @@ class Lab:
 
     def enter(self) -> None:
         """Move this thread, and those that it starts, into the lab's network. No route leads out."""
+        if not self._in_namespace:
+            return
         self._require(self.namespace.exists())
         libc = ctypes.CDLL(None, use_errno=True)  # os.setns needs Python 3.12
         with self.namespace.open() as namespace:
@@ -168,6 +217,8 @@ class Lab:
     def shell_environment(self) -> dict[str, str]:
         # Credentials for another cloud would otherwise be mixed with these.
         inherited = {key: value for key, value in ansible_environment().items() if not key.startswith("OS_")}
+        if self._in_namespace:
+            inherited["no_proxy"] = "*"
         return inherited | {
             "OS_CLIENT_CONFIG_FILE": str(self.state_dir / "clouds.yaml"),
             "OS_CLOUD": self.name,

@@ -36,14 +36,17 @@ def _host_problem(lab: Lab, host: str) -> str | None:
 
 
 def inspect(lab: Lab, cloud: Cloud) -> Status:
-    hosts = [*lab.controllers, *cloud.computes]
+    hosts = [*lab.controllers, *cloud.computes] if lab.kind == "quick" else []
     with ThreadPoolExecutor() as pool:
         problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), hosts)))
     try:
         nova = cloud.connect().compute
-        up = {service.host for service in nova.services(binary="nova-compute") if service.state == "up"}
+        services = list(nova.services())
         placed = [server.compute_host for server in nova.servers(all_projects=True)]
     except (SDKException, ClientException) as error:
         return Status({}, [*problems, f"Nova does not answer: {error}"])
+    up = {each.host for each in services if (each.binary, each.state) == ("nova-compute", "up")}
+    if not any((each.binary, each.state) == ("nova-scheduler", "up") for each in services):
+        problems.append("Nova sees no scheduler that is up")
     problems += [f"Nova sees {host} as down" for host in cloud.computes if host not in up]
     return Status({host: placed.count(host) for host in cloud.computes}, problems)

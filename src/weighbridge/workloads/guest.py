@@ -1,7 +1,9 @@
 """Running shell scripts in a guest, over ssh."""
 
+import shlex
 import subprocess
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,18 +55,32 @@ def tail(output: str) -> str:
     return "\n".join(output.strip().splitlines()[-8:]) or "no output"
 
 
+def through(ssh: Sequence[str], script: str) -> Command:
+    """The script travels on stdin, so a secret in it is in no process's arguments."""
+    # The braces stop a command that reads stdin from eating the rest of the script.
+    return Command([*ssh, "exec sh -e"], f"{{\n{script}\n}} </dev/null\n")
+
+
+def proxy_command(jump: Sequence[str]) -> str:
+    """For ssh's ProxyCommand, in which % is special. The jump host is the command's last word."""
+    options, host = (shlex.join(words).replace("%", "%%") for words in (jump[:-1], jump[-1:]))
+    return f"{options} -W %h:%p {host}"
+
+
 @dataclass(frozen=True)
 class Guest:
     address: str
     user: str
     key: Path
+    own_address: str | None = None  # where `address` is a floating IP
+    jump: Sequence[str] = ()
 
     def command(self, script: str) -> Command:
-        """The script travels on stdin, so a secret in it is in no process's arguments."""
         ssh = ["ssh", "-F", "/dev/null", "-T", "-i", str(self.key), "-l", self.user]
         options = [f"-o{option}" for option in _SSH_OPTIONS]
-        # The braces stop a command that reads stdin from eating the rest of the script.
-        return Command([*ssh, *options, self.address, "exec sh -e"], f"{{\n{script}\n}} </dev/null\n")
+        if self.jump:
+            options.append(f"-oProxyCommand={proxy_command(self.jump)}")
+        return through([*ssh, *options, self.address], script)
 
     def run(self, script: str, timeout_s: float = 120) -> str:
         """Return what the script printed. Its first failing command raises CommandError."""

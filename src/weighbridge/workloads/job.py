@@ -1,16 +1,19 @@
 """One workload on one guest, from set-up to its last output."""
 
+import contextlib
 import os
 import secrets
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import Self
 
 from weighbridge.processes import tethered
 from weighbridge.workloads import definition, parsers
+from weighbridge.workloads.generator import PYTHON, Workspace
 from weighbridge.workloads.guest import Command, CommandError, Guest, tail
 
 _SETUP_TIMEOUT_S = 300
@@ -21,8 +24,15 @@ class Job:
     """As a context manager, it stops its load on exit. Its files' names begin with `output`."""
 
     def __init__(
-        self, workload: definition.Workload, guest: Guest, seconds: int, output: Path, seed: int = 1
+        self,
+        workload: definition.Workload,
+        guest: Guest,
+        seconds: int,
+        output: Path,
+        seed: int = 1,
+        generator: Sequence[str] = (),
     ) -> None:
+        """`generator` is the ssh command of the host that runs the outside commands, if not this one."""
         self.workload = workload
         self.guest = guest
         self._seconds = seconds
@@ -35,6 +45,7 @@ class Job:
             "SEED": str(seed),
             "PASSWORD": self._password,
         }
+        self._remote = Workspace(generator) if generator and (workload.outside or workload.prepare) else None
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -88,7 +99,10 @@ class Job:
         """Wait for the load to end, and read its figures."""
         before = _ended_childrens_cpu_s()
         printed = self.output()
-        cores = round((_ended_childrens_cpu_s() - before) / self._seconds, 2)
+        cpu_s = _ended_childrens_cpu_s() - before
+        if self._remote and self.workload.outside:
+            cpu_s = self._remote.collect(self._output)
+        cores = round(cpu_s / self._seconds, 2)
         if self.workload.parser == "locust":
             found = parsers.locust(Path(f"{self._output}_stats.csv").read_text(), self._seconds)
         else:
@@ -98,11 +112,13 @@ class Job:
 
     def stop(self) -> None:
         """A load inside the guest ends when it next prints, since its connection is gone."""
-        if self._process is None:
-            return
-        self._process.kill()
-        self._process.wait()
-        self._log.write_text(self._printed())
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._log.write_text(self._printed())
+        if self._remote:
+            with contextlib.suppress(CommandError):  # its load is bounded, and the VMs must still be deleted
+                self._remote.clear()
 
     def _printed(self) -> str:
         return self._redact(self._log.read_text(errors="replace"))
@@ -111,19 +127,22 @@ class Job:
         return text.replace(self._password, "[password]")
 
     def _inside(self, script: str) -> Command:
-        assignments = [f"{name}={shlex.quote(value)}" for name, value in self._variables.items()]
+        variables = self._variables | {"ADDRESS": self.guest.own_address or self.guest.address}
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
         return self.guest.command("\n".join([*assignments, script]))
 
     def _outside(self, command: str) -> Command:
         variables = self._variables | {
-            "PYTHON": sys.executable,
+            "PYTHON": PYTHON if self._remote else sys.executable,
             "HERE": str(self.workload.folder),
-            "OUTPUT": str(self._output),
+            "OUTPUT": self._remote.output if self._remote else str(self._output),
         }
         environment = {
             name: Template(value).substitute(variables) for name, value in self.workload.environment.items()
         }
         arguments = [Template(word).substitute(variables) for word in shlex.split(command)]
+        if self._remote:
+            return self._remote.command(arguments, environment, self.workload.folder)
         return Command(arguments, environment={**os.environ, **environment})
 
 

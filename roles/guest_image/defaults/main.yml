@@ -1,0 +1,3 @@
+---
+guest_image_stock: ""
+guest_image_stock_sha256: ""

@@ -1,0 +1,36 @@
+"""Asking before a change that other people will feel."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from weighbridge.errors import WeighbridgeError
+from weighbridge.testbed.lab import Lab
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before changing a shared or real cloud.")]
+Check = Annotated[
+    bool, typer.Option("--check", help="On an existing cloud: show each change, and make none.")
+]
+
+
+def ask(lab: Lab, what: str, yes: bool) -> None:
+    if not yes and not (sys.stdin.isatty() and typer.confirm(f"{what} Go on?", err=True)):
+        raise WeighbridgeError(f"nothing was changed. {what} To agree beforehand, add --yes")
+    lab.consent_given = True
+
+
+def ask_to_switch(lab: Lab, yes: bool) -> None:
+    if lab.kind == "existing":
+        ask(lab, f"This restarts the schedulers of {lab.name}, and changes where every tenant's VMs go.", yes)
+
+
+def ask_to_remove(lab: Lab, yes: bool) -> None:
+    if lab.kind == "existing":
+        ask(
+            lab,
+            f"This removes the kit's project and plugin from {lab.name}, and may restart its schedulers.",
+            yes,
+        )
+    elif not lab.on_lab_hosts:
+        ask(lab, f"This destroys the cloud {lab.name}, with its databases and images, on real machines.", yes)

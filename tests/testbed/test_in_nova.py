@@ -1,0 +1,52 @@
+"""The script that checks a policy inside a scheduler's own Python, here with the kit's Nova."""
+
+import json
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from weighbridge.paths import PROJECT
+
+zipped_package = runpy.run_path(str(PROJECT / "plugins/filter/kit_files.py"))["zipped_package"]
+
+
+@pytest.fixture
+def render(tmp_path):
+    def run(own_settings):
+        (tmp_path / "nova.conf").write_text(own_settings)
+        asked = {
+            "do": "render",
+            "policy": "headroom+filter",
+            "options": {"prometheus_url": "http://127.0.0.1:9"},
+            "plugin": zipped_package(PROJECT / "scheduler_plugin/nova_loadaware"),
+            "config_files": [str(tmp_path / "nova.conf")],
+            "settings_file": "",
+            "report_dir": "/var/lib/nova",
+        }
+        script = PROJECT / "roles/scheduler/files/in_nova.py"
+        return subprocess.run(
+            [sys.executable, script], input=json.dumps(asked), capture_output=True, text=True
+        )
+
+    return run
+
+
+def test_the_clouds_own_filters_stay_and_the_wait_outlasts_novas_shutdown(render):
+    done = render("[filter_scheduler]\nenabled_filters = NUMATopologyFilter,ComputeFilter\n")
+    answer = json.loads(done.stdout)
+    [enabled] = [line for line in answer["settings"].splitlines() if line.startswith("enabled_filters")]
+    assert enabled.startswith("enabled_filters = NUMATopologyFilter,ComputeFilter,ComputeCapabilitiesFilter,")
+    assert enabled.endswith(",AggregateInstanceExtraSpecsFilter,LoadFilter")
+    assert answer["patience_s"] == 180 + 120  # case 28
+
+
+def test_the_wait_follows_the_clouds_own_time_out(render):
+    assert json.loads(render("[DEFAULT]\ngraceful_shutdown_timeout = 600\n").stdout)["patience_s"] == 720
+
+
+def test_a_filter_that_is_enabled_but_not_available_is_named(render):  # case 17
+    done = render("[filter_scheduler]\nenabled_filters = BlazarFilter\n")
+    assert done.returncode == 2
+    assert "enabled but not available: BlazarFilter" in done.stderr
