@@ -7,7 +7,14 @@
     - name: Refuse a policy that would measure nothing
       ansible.builtin.fail:
         msg: nova-metrics needs each host's own CPU metric, and that of lab hosts is machine-wide.
-      when: scheduler_policy | default('') is match('nova-metrics')
+      when: network_lab != '' and scheduler_policy | default('') is match('nova-metrics')
+
+    - name: Ask first
+      ansible.builtin.include_role:
+        name: consent
+      vars:
+        consent_question: This restarts the schedulers of {{ testbed_name }}, and changes where every tenant's VMs are placed.
+      when: cloud_kind == 'existing'
   roles:
     - role: scheduler
       scheduler_options: "{{ all_loadaware_options | combine(trial_options | default({})) }}"

@@ -1,6 +1,7 @@
 """Confirms that the running nova-scheduler uses the policy in its settings file, and returns both.
 
 The scheduler is asked for a Guru Meditation Report, which lists the options that it holds in memory.
+Without a settings file, this only waits until the scheduler has its workers.
 """
 
 import ast
@@ -14,6 +15,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 SECTION = "filter_scheduler"  # the one that decides which filters and weighers run
+MOST_STARTS = 3  # a scheduler that is slow keeps its process; one that is broken does not
 
 
 def reported_options(report: str) -> dict[str, str]:
@@ -75,32 +77,64 @@ def ask_for_report(pid: int, folder: Path, deadline: float) -> str:
     return ""
 
 
+def scheduler_pid(module: AnsibleModule) -> int:
+    """0 while there is none."""
+    if not (container := module.params["container"]):
+        return int(
+            output(module, "systemctl", "show", "--value", "--property=MainPID", module.params["unit"])
+        )
+    engine, name = container
+    init = int(output(module, engine, "container", "inspect", "--format={{.State.Pid}}", name))
+    try:
+        return int(Path(f"/proc/{init}/task/{init}/children").read_text().split()[0])  # dumb-init's
+    except (OSError, IndexError):
+        return 0
+
+
+def output(module: AnsibleModule, *command: str) -> str:
+    return str(module.run_command(list(command), check_rc=True)[1]).strip()
+
+
+def wait_for_report(module: AnsibleModule) -> str:
+    unit, deadline = module.params["unit"], time.monotonic() + module.params["timeout"]
+    starts: set[int] = set()
+    while True:
+        if pid := scheduler_pid(module):
+            starts.add(pid)
+        if pid and is_serving(pid):
+            if not module.params["settings_file"]:
+                return ""
+            folder = Path(f"/proc/{pid}/root{module.params['report_dir']}")  # as a container sees it too
+            if report := ask_for_report(pid, folder, time.monotonic() + 20):
+                return report
+        state = output(module, "systemctl", "show", "--value", "--property=ActiveState", unit)
+        if state == "inactive":
+            module.fail_json(msg=f"{unit} is stopped.")
+        broken = state == "failed" or len(starts) > MOST_STARTS
+        if broken or time.monotonic() > deadline:
+            journal = output(module, "journalctl", "--lines=20", "--output=cat", f"--unit={unit}")
+            fault = "keeps ending" if broken else "does not answer"
+            module.fail_json(msg=f"{unit} {fault}. Its log ends:\n{journal}")
+        time.sleep(0.3)
+
+
 def main() -> None:
     module = AnsibleModule(
         {
             "unit": {"required": True},
-            "settings_file": {"type": "path", "required": True},
-            "report_dir": {"type": "path", "required": True},
-            "timeout": {"type": "int", "default": 120},
+            "container": {"type": "list", "elements": "str"},  # the engine's program, and the name
+            "settings_file": {"type": "path"},
+            "report_dir": {"type": "path"},
+            "timeout": {"type": "int", "default": 300},
         },
+        required_together=[("settings_file", "report_dir")],
         supports_check_mode=True,
     )
-    unit, deadline = module.params["unit"], time.monotonic() + module.params["timeout"]
-
-    def output(*command: str) -> str:
-        return str(module.run_command(list(command), check_rc=True)[1])
-
-    report = ""
-    while not report:
-        pid = int(output("systemctl", "show", "--value", "--property=MainPID", unit))
-        if is_serving(pid):
-            report = ask_for_report(pid, Path(module.params["report_dir"]), time.monotonic() + 20)
-        elif output("systemctl", "show", "--value", "--property=ActiveState", unit).strip() == "inactive":
-            module.fail_json(msg=f"{unit} is stopped.")
-        if not report and time.monotonic() > deadline:
-            journal = output("journalctl", "--lines=20", "--output=cat", f"--unit={unit}")
-            module.fail_json(msg=f"{unit} does not answer. Its log ends:\n{journal}")
-        time.sleep(0.3)
+    if module.params["settings_file"] and not Path(module.params["settings_file"]).exists():
+        module.fail_json(msg="No policy has been set: the scheduler runs on the cloud's own settings.")
+    report = wait_for_report(module)
+    if not module.params["settings_file"]:
+        module.exit_json(changed=False)
 
     settings = Path(module.params["settings_file"]).read_text()
     policy = settings.partition("\n")[0].removeprefix("# policy: ")

@@ -1,8 +1,12 @@
 ---
 scheduler_policy: ""
 scheduler_options: {}
-scheduler_python: /opt/openstack/bin/python
-scheduler_unit: nova-scheduler
-scheduler_settings_file: /etc/nova/nova-scheduler.conf.d/policy.conf
+scheduler_installer: systemd
+scheduler_installation: policy
+scheduler_python: "{{ '/var/lib/kolla/venv/bin/python' if scheduler_in_kolla else '/opt/openstack/bin/python' }}"
+scheduler_unit: "{{ 'kolla-nova_scheduler-container' if scheduler_in_kolla else 'nova-scheduler' }}"
+scheduler_user: nova
+scheduler_config_files: []
+scheduler_settings_file: "{{ scheduler_home ~ '/conf.d' if scheduler_in_kolla else scheduler_drop_ins }}/{{ scheduler_installation }}.conf"
 scheduler_report_dir: /var/lib/nova
 scheduler_state_dir: /var/lib/nova/loadaware

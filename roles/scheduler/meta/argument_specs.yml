@@ -1,17 +1,32 @@
 ---
 argument_specs:
   main:
-    short_description: Install the plugin, switch the policy and confirm that the running scheduler uses it
+    short_description: Install the plugin, switch the policy and confirm it on every scheduler, or roll back
     options:
       scheduler_policy: {type: str, default: "", description: "The policy; empty keeps the present one, at first nova-default."}
       scheduler_options: {type: dict, default: {}, no_log: true, description: "The plugin's [loadaware] options, as strings."}
-      scheduler_work_dir: &work_dir
-        {type: path, required: true, description: A folder on this machine for the wheel and for scheduler.conf.}
-      scheduler_python: {type: path, default: /opt/openstack/bin/python, description: Nova's Python.}
-      scheduler_unit: {type: str, default: nova-scheduler, description: The scheduler's systemd unit.}
+      scheduler_work_dir: &work_dir {type: path, required: true, description: A folder on this machine for scheduler.conf.}
+      scheduler_installer: {type: str, choices: [systemd, kolla], default: systemd, description: How the scheduler is run.}
+      scheduler_installation:
+        type: str
+        default: policy
+        description: Names the files that are added. Installations of different names are removed apart.
+      scheduler_python: {type: path, description: "Nova's Python: by default Kolla's, or /opt/openstack/bin/python."}
+      scheduler_unit: {type: str, description: "The scheduler's systemd unit: by default Kolla's, or nova-scheduler."}
+      scheduler_user: {type: str, default: nova, description: The account that a systemd scheduler runs under.}
+      scheduler_config_files:
+        {type: list, elements: path, default: [], description: "The scheduler's own --config-file arguments, if it has any."}
       scheduler_settings_file:
-        {type: path, default: /etc/nova/nova-scheduler.conf.d/policy.conf, description: A file that the scheduler alone reads.}
-      scheduler_report_dir: {type: path, default: /var/lib/nova, description: "Nova's [oslo_reports] log_dir."}
+        type: path
+        description: A file of the kit's own that the scheduler alone reads; by default in /etc/nova/nova-scheduler.conf.d.
+      scheduler_report_dir: {type: path, default: /var/lib/nova, description: Where the scheduler may write a report.}
+  mounts:
+    short_description: Make what Kolla's scheduler container mounts, before that container is made
+    options: {}
+  remove:
+    short_description: Take the plugin and the policy away, and wait until the scheduler answers without them
+    options:
+      scheduler_work_dir: *work_dir
   confirm:
     short_description: Ask the running scheduler for its policy, and write its settings to scheduler.conf
     options:
@@ -29,3 +44,6 @@ argument_specs:
           instance: {type: str, required: true, description: The VM's UUID.}
           host: {type: str, required: true, description: Its host; empty if it has none.}
           computes: {type: list, elements: str, required: true, description: Every compute.}
+  variables:
+    short_description: Only make scheduler_kolla_volumes known
+    options: {}

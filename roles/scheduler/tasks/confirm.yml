@@ -1,14 +1,9 @@
 ---
-- name: Ask the running scheduler for its settings
-  running_policy:
-    unit: "{{ scheduler_unit }}"
-    settings_file: "{{ scheduler_settings_file }}"
-    report_dir: "{{ scheduler_report_dir }}"
-  register: scheduler_running
+- name: Find the scheduler
+  ansible.builtin.import_tasks: locate.yml
 
-- name: Keep the settings of {{ scheduler_running.policy }}
-  ansible.builtin.copy:
-    content: "{{ scheduler_running.settings }}"
-    dest: "{{ scheduler_work_dir }}/scheduler.conf"
-    mode: "0600"
-  delegate_to: localhost
+- name: Ask it
+  ansible.builtin.import_tasks: ask.yml
+
+- name: Keep its settings
+  ansible.builtin.import_tasks: keep.yml

@@ -1,19 +1,17 @@
 ---
-# As Nova's user, so that SQLite leaves no file that the scheduler cannot write.
+- name: Find the scheduler
+  ansible.builtin.import_tasks: locate.yml
+
 - name: Explain the scheduler's record
-  ansible.builtin.command:
-    argv:
-      - runuser
-      - --user=nova
-      - --
-      - "{{ scheduler_python }}"
-      - -m
-      - nova_loadaware.explain
+  vars:
+    scheduler_arguments:
       - --json
       - --state-dir={{ scheduler_state_dir }}
       - --host={{ scheduler_explain.host }}
       - --computes={{ scheduler_explain.computes | join(',') }}
       - "{{ scheduler_explain.instance }}"
+  ansible.builtin.command:
+    argv: "{{ scheduler_nova_python + ['-m', 'nova_loadaware.explain'] + scheduler_arguments }}"
     expand_argument_vars: false
     chdir: /
   register: scheduler_explained

@@ -1,6 +1,10 @@
 ---
-- name: Install the plugin
-  ansible.builtin.import_tasks: install.yml
+- name: Find the scheduler
+  ansible.builtin.import_tasks: locate.yml
+
+- name: Check the container's volumes
+  ansible.builtin.include_tasks: volumes.yml
+  when: scheduler_in_kolla
 
 - name: Read the present policy
   ansible.builtin.command:
@@ -12,8 +16,17 @@
 
 - name: Render the policy, and check that its classes load
   ansible.builtin.command:
-    argv: ["{{ scheduler_python }}", -m, nova_loadaware.render, "{{ scheduler_policy or scheduler_present.stdout or 'nova-default' }}"]
-    stdin: "{{ scheduler_options | to_json }}"
+    argv: "{{ scheduler_in_nova }}"
+    stdin: "{{ scheduler_question | combine(scheduler_asked) | to_json }}"
+    expand_argument_vars: false
+    chdir: /
+  vars:
+    scheduler_asked:
+      do: render
+      policy: "{{ scheduler_policy or scheduler_present.stdout or 'nova-default' }}"
+      options: "{{ scheduler_options }}"
+      plugin: "{{ scheduler_plugin }}"
+      report_dir: "{{ scheduler_report_dir }}"
   register: scheduler_rendered
   changed_when: false
   failed_when: false
@@ -24,19 +37,25 @@
   ansible.builtin.fail:
     msg: "{{ scheduler_rendered.stderr or scheduler_rendered.msg }}"
   when: scheduler_rendered.rc != 0
+  any_errors_fatal: true
 
-- name: Write the policy
-  ansible.builtin.copy:
-    content: "{{ scheduler_rendered.stdout }}\n"
-    dest: "{{ scheduler_settings_file }}"
-    group: nova
-    mode: "0640"
-  diff: false
+# One at a time, so that the others go on serving, and stay as they are after a failure.
+- name: Switch each scheduler
+  ansible.builtin.include_tasks: switch.yml
+  loop: "{{ ansible_play_hosts }}"
+  loop_control:
+    loop_var: scheduler_turn
+  when: scheduler_turn == inventory_hostname
 
-- name: Restart the scheduler if the plugin or the policy is newer
-  fresh_units:
-    names: ["{{ scheduler_unit }}"]
-    files: ["{{ scheduler_settings_file }}", "{{ scheduler_installed_file }}"]
+- name: Roll every scheduler back if one did not come up
+  ansible.builtin.include_tasks: roll_back.yml
+  when: scheduler_failures | length > 0
 
-- name: Confirm the policy
-  ansible.builtin.import_tasks: confirm.yml
+- name: Forget the earlier policy
+  scheduler_files:
+    home: "{{ scheduler_home }}"
+    settings_file: "{{ scheduler_settings_file }}"
+    state: kept
+
+- name: Keep the settings
+  ansible.builtin.import_tasks: keep.yml

@@ -1,4 +1,27 @@
 ---
-scheduler_wheel_dir: /var/lib/nova-loadaware
-# Holds the checksum of the wheel that is installed; the scheduler restarts when it changes.
-scheduler_installed_file: "{{ scheduler_wheel_dir }}/installed"
+scheduler_in_kolla: "{{ scheduler_installer == 'kolla' }}"
+scheduler_home: /var/lib/nova-loadaware
+# oslo.config reads this folder by itself, after nova.conf and for the scheduler alone.
+scheduler_drop_ins: /etc/nova/nova-scheduler.conf.d
+scheduler_container: nova_scheduler
+
+# With these, a container of upstream's image has the plugin and the policy however often it is made anew.
+scheduler_kolla_volumes:
+  - "{{ scheduler_home }}/active:{{ scheduler_home }}/active:ro"
+  - "{{ scheduler_home }}/nova_loadaware.pth:/var/lib/kolla/venv/lib/python3/site-packages/nova_loadaware.pth:ro"
+  - "{{ scheduler_home }}/conf.d:{{ scheduler_drop_ins }}:ro"
+  - "{{ scheduler_home }}/state:{{ scheduler_state_dir }}"
+
+scheduler_engine: "{{ scheduler_start.stdout | regex_findall('path=(\\S+)') | first if scheduler_in_kolla else '' }}"
+# As Nova's user, so that nothing is left that the scheduler cannot write.
+scheduler_nova_python: >-
+  {{ ([scheduler_engine, 'exec', '--interactive', '--workdir=/', scheduler_container] if scheduler_in_kolla
+      else ['runuser', '--user=' ~ scheduler_user, '--']) + [scheduler_python] }}
+scheduler_in_nova: "{{ scheduler_nova_python + ['-c', lookup('file', 'in_nova.py')] }}"
+scheduler_question:
+  config_files: "{{ scheduler_config_files }}"
+  settings_file: "{{ scheduler_drop_ins ~ '/' ~ scheduler_settings_file | basename if scheduler_in_kolla else scheduler_settings_file }}"
+
+scheduler_plugin: "{{ (role_path ~ '/../../scheduler_plugin/nova_loadaware') | zipped_package }}"
+scheduler_checked: "{{ scheduler_rendered.stdout_lines | last | from_json }}"
+scheduler_failures: "{{ ansible_play_hosts | map('extract', hostvars) | map(attribute='scheduler_failure', default='') | select | list }}"

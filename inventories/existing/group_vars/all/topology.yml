@@ -1,0 +1,6 @@
+---
+# Made as private flavors named weighbridge-existing.NAME, so that none of the cloud's own is touched.
+topology_flavors:
+  small: {vcpus: 1, ram_mb: 256, disk_gb: 1}
+  web: {vcpus: 1, ram_mb: 256, disk_gb: 1}
+  database: {vcpus: 1, ram_mb: 512, disk_gb: 1}

@@ -1,0 +1,2 @@
+---
+consent_given: false

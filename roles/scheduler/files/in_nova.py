@@ -1,0 +1,91 @@
+"""Runs in Nova's own Python, beside the scheduler. Standard input is a JSON object that says what to do.
+
+`render` prints a policy's settings for this scheduler, with the plugin's code that is about to be installed.
+`ping` returns when this host's scheduler answers over RPC.
+"""
+
+import base64
+import json
+import os
+import site
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from oslo_config import cfg
+
+START_S = 120  # on top of the time that old workers may take to end
+
+
+def own_files(named: list[str], settings_file: str) -> list[str]:
+    """What the scheduler reads, apart from the kit's file."""
+    folders = map(Path, cfg.find_config_dirs("nova", "nova-scheduler"))
+    dropped_in = [str(path) for folder in folders for path in sorted(folder.glob("*.conf"))]
+    files = [*(named or cfg.find_config_files("nova", "nova-scheduler")), *dropped_in]
+    return [name for name in files if name != settings_file]
+
+
+def read_configuration(asked: dict[str, Any]) -> Any:
+    from nova import config
+
+    files = own_files(asked["config_files"], asked["settings_file"])
+    config.parse_args(sys.argv, default_config_files=files, configure_db=False, init_rpc=False)
+    return config.CONF
+
+
+def render(asked: dict[str, Any]) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile(suffix=".zip") as code:
+        code.write(base64.b64decode(asked["plugin"]))
+        code.flush()
+        sys.path.insert(0, code.name)
+        from nova_loadaware import policies, render
+
+        policy = policies.parse(asked["policy"])
+        conf = read_configuration(asked)
+        own = conf.filter_scheduler
+        settings = render.render(policy, asked["options"], own.enabled_filters, own.available_filters)
+    return {
+        "settings": f"{settings}\n[oslo_reports]\nlog_dir = {asked['report_dir']}\n",
+        "site": site.getsitepackages()[0],
+        "uid": os.getuid(),
+        "gid": os.getgid(),
+        "patience_s": patience_s(conf),
+    }
+
+
+def patience_s(conf: Any) -> int:
+    """After a SIGHUP, which ends every Kolla deploy, Nova 33 and newer wait this out before workers start."""
+    return int(getattr(conf, "graceful_shutdown_timeout", 60)) + START_S
+
+
+def ping(asked: dict[str, Any]) -> dict[str, Any]:
+    import oslo_messaging
+
+    conf = read_configuration(asked)
+    target = oslo_messaging.Target(topic="scheduler", server=conf.host, namespace="baseapi", version="1.0")
+    client = oslo_messaging.get_rpc_client(oslo_messaging.get_rpc_transport(conf), target, timeout=5, retry=1)
+    deadline = time.monotonic() + patience_s(conf)
+    while True:
+        try:
+            return dict(client.call({"user_id": None, "project_id": None}, "ping", arg=""))
+        except oslo_messaging.MessagingException as error:
+            if time.monotonic() > deadline:
+                raise ValueError(f"no worker answered within {patience_s(conf)} s: {error}") from error
+            time.sleep(1)
+
+
+def main() -> int:
+    sys.argv = ["weighbridge"]  # reply queues are named after the program
+    asked = json.load(sys.stdin)
+    try:
+        print(json.dumps({"render": render, "ping": ping}[asked["do"]](asked)), flush=True)
+    except (ValueError, cfg.Error) as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # the messaging library's threads would hold the exit up

@@ -1,0 +1,27 @@
+---
+- name: Find the scheduler
+  ansible.builtin.import_tasks: locate.yml
+
+- name: Take the plugin and the policy away
+  scheduler_files:
+    home: "{{ scheduler_home }}"
+    settings_file: "{{ scheduler_settings_file }}"
+    state: absent
+  register: scheduler_removed
+
+- name: Bring the scheduler up without them
+  ansible.builtin.import_tasks: revive.yml
+  vars:
+    scheduler_will_change: "{{ scheduler_removed is changed }}"
+
+- name: Remove what else the kit left on the host
+  scheduler_files:
+    home: "{{ scheduler_home }}"
+    settings_file: "{{ scheduler_settings_file }}"
+    state: purged
+
+- name: Forget the settings
+  ansible.builtin.file:
+    path: "{{ scheduler_work_dir }}/scheduler.conf"
+    state: absent
+  delegate_to: localhost

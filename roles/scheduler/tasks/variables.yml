@@ -1,0 +1,3 @@
+---
+# No task: importing this gives another role the variables.
+[]

@@ -1,0 +1,129 @@
+import base64
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+PLUGIN = Path(__file__).parents[2] / "scheduler_plugin" / "nova_loadaware"
+OLD, NEW = (base64.b64encode(code).decode() for code in (b"old code", b"new code"))
+
+
+@pytest.fixture
+def host(load, tmp_path):
+    module = load("plugins/modules/scheduler_files.py")
+    (site := tmp_path / "site").mkdir()
+    (tmp_path / "nova").mkdir()
+
+    def files(name="policy", dry=False):
+        return module.Installation(tmp_path / "home", tmp_path / "nova" / "conf.d" / f"{name}.conf", dry)
+
+    def install(policy, plugin=OLD, **which):
+        made = files(**which)
+        made.install(f"# policy: {policy}\npassword = secret\n", plugin, site, os.getuid(), os.getgid())
+        return made
+
+    def tree():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    return SimpleNamespace(files=files, install=install, tree=tree, site=site)
+
+
+def test_removal_leaves_every_file_as_it_was(host):
+    before = host.tree()
+    host.install("minmax").keep()
+    host.install("headroom", NEW)
+    host.files().remove()
+    host.files().purge()
+    assert host.tree() == before
+
+
+def test_one_installations_removal_spares_another(host):
+    host.install("minmax").keep()
+    before = host.tree()
+    host.install("headroom", NEW, name="visit").keep()
+    host.files("visit").remove()
+    host.files("visit").purge()
+    assert host.tree() == before
+
+
+def test_a_roll_back_returns_to_the_last_switch_that_was_confirmed(host):
+    host.install("minmax").keep()
+    before = host.tree()
+    host.install("headroom", NEW)  # killed before it was confirmed
+    host.install("nova-ram", NEW)
+    host.files().undo()
+    assert host.tree() == before
+
+
+def test_changed_code_under_the_same_policy_calls_for_a_restart(host):  # case 17
+    stamp = host.install("minmax").home / "changed"
+    os.utime(stamp, (0, 0))
+    assert (host.install("minmax").changes, stamp.stat().st_mtime) == ([], 0)
+    assert host.install("minmax", NEW).changes
+    assert stamp.stat().st_mtime > 0
+
+
+def test_check_mode_shows_the_change_without_its_password_and_makes_none(host):
+    before = host.tree()
+    shown = host.install("minmax", dry=True).changes
+    assert {"+# policy: minmax", "+password = ***"} <= set(shown)
+    assert host.tree() == before
+
+
+def test_a_file_of_the_clouds_own_is_neither_replaced_nor_removed(host):
+    own = host.files().settings_file
+    own.parent.mkdir()
+    own.write_text("[DEFAULT]\n")
+    with pytest.raises(ValueError, match="is not the kit's"):
+        host.install("minmax")
+    host.files().remove()
+    assert own.read_text() == "[DEFAULT]\n"
+
+
+def test_python_imports_the_plugin_that_was_installed(host, load):
+    installed = host.install("minmax", load("plugins/filter/kit_files.py").zipped_package(PLUGIN))
+    program = (
+        f"import site; site.addsitedir('{host.site}'); import nova_loadaware.policies as p; print(p.__file__)"
+    )
+    printed = subprocess.check_output([sys.executable, "-I", "-c", program], text=True)
+    assert printed.startswith(str(installed.code))
+
+
+class Failed(Exception):
+    pass
+
+
+@pytest.fixture
+def wait_for(load):
+    """Runs running_policy's wait on a fake clock, against a fake scheduler."""
+
+    def wait(pid_at, serving_from):
+        function, clock = load("plugins/modules/running_policy.py").wait_for_report, SimpleNamespace(now=0)
+
+        def fail(msg):
+            raise Failed(f"after {clock.now:.0f} s: {msg}")
+
+        function.__globals__.update(
+            time=SimpleNamespace(
+                monotonic=lambda: clock.now, sleep=lambda seconds: setattr(clock, "now", clock.now + seconds)
+            ),
+            scheduler_pid=lambda module: pid_at(clock.now),
+            is_serving=lambda pid: clock.now >= serving_from,
+            output=lambda *command: "active",
+        )
+        params = {"unit": "nova-scheduler", "timeout": 300, "settings_file": None}
+        function(SimpleNamespace(params=params, fail_json=fail))
+        return round(clock.now)
+
+    return wait
+
+
+def test_a_slow_scheduler_is_waited_for_and_a_broken_one_is_not(wait_for):  # case 28
+    assert wait_for(lambda now: 7, serving_from=160) == 160
+    with pytest.raises(Failed, match="after 300 s: nova-scheduler does not answer"):
+        wait_for(lambda now: 7, serving_from=1000)
+    with pytest.raises(Failed, match="after 15 s: nova-scheduler keeps ending"):
+        wait_for(lambda now: 1 + now // 5, serving_from=1000)
