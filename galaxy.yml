@@ -10,5 +10,6 @@ tags: [cloud, openstack]
 repository: ""
 dependencies:
   community.crypto: 3.5.0
+  community.general: 13.5.0
   openstack.cloud: 2.6.0
 build_ignore: [.*, dist, molecule, results, tests]

@@ -7,7 +7,8 @@
     - name: Run the campaign on the lab as it is
       ansible.builtin.command:
         argv: "{{ ['weighbridge', 'run', campaign | default('quick'), '--no-up', '--inventory', ansible_inventory_sources | first]
-                  + (['--out', campaign_out] if campaign_out is defined else []) }}"
+                  + (['--out', campaign_out] if campaign_out is defined else [])
+                  + (['--yes'] if consent_given | default(false) | bool else []) }}"
         chdir: "{{ lookup('env', 'PWD') }}"
       environment:
         PATH: "{{ playbook_dir | dirname }}:{{ lookup('env', 'PATH') }}"

@@ -13,3 +13,5 @@
         network: weighbridge
         keypair: weighbridge
         key_file: "{{ lab.state_dir }}/guest_key"
+      # On other clouds `run` does this itself, by the way in that the inventory declares.
+      when: cloud_kind == 'quick'

@@ -4,25 +4,59 @@
   vars:
     ansible_python_interpreter: "{{ api_python }}"
   environment: "{{ api_environment }}"
-  roles:
-    - role: topology
-      topology_subnet: "{{ testbed_guest_subnet }}"
-      topology_image_file: "{{ lab.state_dir }}/guest.qcow2"
-      topology_public_key_file: "{{ lab.state_dir }}/guest_key.pub"
-  post_tasks:
+  tasks:
+    - name: Say what a first run would make
+      when: ansible_check_mode and (lab.state_dir ~ '/clouds.yaml') is not file
+      block:
+        - name: Make the image, the key pair and the flavors
+          ansible.builtin.debug:
+            msg: >-
+              In the kit's project: the image {{ own_name }}, the key pair weighbridge, and the flavors
+              {{ topology_flavors | default({}) | map('regex_replace', '^', flavor_prefix) | join(', ') }}
+          changed_when: true
+
+        - name: Stop, since there is no project to look into
+          ansible.builtin.meta: end_play
+
+    - name: Make what is declared
+      ansible.builtin.import_role:
+        name: topology
+      vars:
+        topology_subnet: "{{ '' if (guest_access | default({})).network is defined else testbed_guest_subnet }}"
+        topology_gateway: "{{ testbed_guest_gateway | default('') }}"
+        topology_pool: "{{ testbed_guest_pool | default({}) }}"
+        topology_flavor_prefix: "{{ flavor_prefix }}"
+        topology_image_name: "{{ 'weighbridge' if cloud_kind == 'quick' else own_name }}"
+        topology_image_file: "{{ lab.state_dir }}/guest.qcow2"
+        topology_public_key_file: "{{ lab.state_dir }}/guest_key.pub"
+
+    - name: Ask the cloud for its computes
+      cloud_facts:
+        security_group: "{{ own_name }}"
+      register: found
+      when: cloud_kind != 'quick'
+
     - name: Ask the hosts for their versions
       ansible.builtin.command:
         argv: [/opt/openstack/bin/python, "-"]
         stdin: "{{ lookup('file', 'versions.py') }}"
-      delegate_to: "{{ groups.computes | first }}"
+      delegate_to: "{{ compute_names | first | default('localhost') }}"
       vars:
         ansible_python_interpreter: /usr/bin/python3
       register: versions
       changed_when: false
       check_mode: false
+      when: cloud_kind == 'quick'
+
+    - name: Keep the login for Prometheus
+      ansible.builtin.copy:
+        content: "{{ all_loadaware_options | dict2items | selectattr('key', 'in', ['prometheus_username', 'prometheus_password']) | items2dict | to_json }}"
+        dest: "{{ lab.state_dir }}/prometheus.json"
+        mode: "0600"
+      diff: false
 
     - name: Describe the cloud for campaigns
       ansible.builtin.template:
-        src: cloud.json.j2
+        src: "{{ 'cloud' if cloud_kind == 'quick' else 'shared_cloud' }}.json.j2"
         dest: "{{ lab.state_dir }}/cloud.json"
         mode: "0600"

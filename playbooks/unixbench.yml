@@ -18,6 +18,8 @@
         ansible_user: root
         ansible_ssh_private_key_file: "{{ lab.state_dir }}/guest_key"
         ansible_timeout: 45
+        ansible_become: false
+        ansible_ssh_common_args: "{{ ('-oProxyCommand=' ~ guest_proxy) | quote if guest_proxy | default('') else '' }}"
         # Every guest makes its own host key, and addresses are reused.
         ansible_ssh_args: -F /dev/null -oIdentitiesOnly=yes -oStrictHostKeyChecking=no -oUserKnownHostsFile=/dev/null
       loop: "{{ guest_addresses | default([]) }}"

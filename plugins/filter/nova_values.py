@@ -15,8 +15,8 @@ def nova_strings(values: Mapping[str, object]) -> dict[str, str]:
 
 
 def capacity_option(capacities: Mapping[str, Mapping[str, float]], key: str) -> str:
-    """One capacity of every host, as an oslo.config dictionary."""
-    return ",".join(f"{host}:{capacity[key]}" for host, capacity in capacities.items())
+    """One capacity of every host that declares it, as an oslo.config dictionary."""
+    return ",".join(f"{host}:{capacity[key]}" for host, capacity in capacities.items() if key in capacity)
 
 
 def hints_of(flavors: Sequence[Mapping[str, Any]], name: str) -> dict[str, str]:

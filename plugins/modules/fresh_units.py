@@ -19,7 +19,7 @@ def action(unit: dict[str, str], files: list[str], boot_time: float) -> str | No
         return None if unit["Job"] else "start"
     started = boot_time + int(unit["InactiveExitTimestampMonotonic"]) / 1e6
     read = [Path(name) for name in (*files, unit["FragmentPath"], *unit["DropInPaths"].split())]
-    return "restart" if any(path.stat().st_mtime > started for path in read) else None
+    return "restart" if any(path.stat().st_mtime > started for path in read if path.exists()) else None
 
 
 def main() -> None:
@@ -28,6 +28,7 @@ def main() -> None:
             "names": {"type": "list", "elements": "str", "required": True},
             "files": {"type": "list", "elements": "path", "default": []},
             "wait": {"type": "bool", "default": True},
+            "enable": {"type": "bool", "default": True},
         },
         supports_check_mode=True,
     )
@@ -47,6 +48,8 @@ def main() -> None:
     boot_time = time.time() - time.monotonic()
     actions = {name: action(unit, module.params["files"], boot_time) for name, unit in units.items()}
     disabled = [name for name, unit in units.items() if unit["UnitFileState"] == "disabled"]
+    if not module.params["enable"]:
+        disabled = []
     if not module.check_mode:
         if any(unit["NeedDaemonReload"] == "yes" for unit in units.values()):
             systemctl("daemon-reload")
@@ -55,6 +58,8 @@ def main() -> None:
             systemctl("add-wants", "--no-reload", "multi-user.target", *disabled)
         for verb in ("start", "restart"):
             if names := [name for name in units if actions[name] == verb]:
+                # A unit that kept failing has used up its starts. One that is not loaded cannot be reset.
+                module.run_command(["systemctl", "reset-failed", *names])
                 systemctl(verb, *([] if module.params["wait"] else ["--no-block"]), *names)
     module.exit_json(changed=bool(disabled) or any(actions.values()), actions=actions)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 CAPABILITIES = "SYS_ADMIN,NET_ADMIN,NET_RAW,SYS_PTRACE,DAC_READ_SEARCH,AUDIT_WRITE"
+ENGINE_CAPABILITIES = "MKNOD,SYS_NICE,IPC_LOCK"
 
 
 class Host:
@@ -53,6 +54,16 @@ class Host:
             f"--volume={self.folder / 'instances'}:/var/lib/nova/instances",
         ]
 
+    def engine_options(self) -> list[str]:
+        """For a host that runs containers of its own, from a store of images that all hosts share."""
+        (store := self.folder / "containers").mkdir(parents=True, exist_ok=True)
+        return [
+            f"--cap-add={ENGINE_CAPABILITIES}",
+            "--security-opt=seccomp=unconfined",
+            f"--volume={store}:/var/lib/containers",  # an overlay cannot lie on another
+            f"--volume={self.params['images']}:/var/lib/shared-images:ro,bind",
+        ]
+
     def create(self, built_with: dict) -> None:
         self.podman(
             "create",
@@ -72,19 +83,20 @@ class Host:
             "--device=/dev/net/tun",
             f"--volume={self.state / 'ssh/key.pub'}:/root/.ssh/authorized_keys:ro",
             *(self.compute_volumes() if self.params["vcpus"] else []),
+            *(self.engine_options() if self.params["images"] else []),
             "--rootfs",
             f"{self.params['rootfs']}:O",
             "/usr/local/sbin/entry-point",
         )
 
     def start(self) -> None:
-        wanted = {key: self.params[key] for key in ("address", "rootfs", "vcpus", "disk_gb")}
+        wanted = {key: self.params[key] for key in ("address", "rootfs", "vcpus", "disk_gb", "images")}
         listed = json.loads(self.podman("ps", "--all", "--format=json"))
         container = next((entry for entry in listed if self.name in entry["Names"]), None)
         if container:
             built_with = json.loads(container["Labels"]["built_with"])
-            if differing := [key for key in wanted if wanted[key] != built_with[key]]:
-                changes = "; ".join(f"{key} {built_with[key]}, now {wanted[key]}" for key in differing)
+            if differing := [key for key in wanted if wanted[key] != built_with.get(key)]:
+                changes = "; ".join(f"{key} {built_with.get(key)}, now {wanted[key]}" for key in differing)
                 self.module.fail_json(
                     msg=f"{self.name} was built with {changes}. That needs a new lab: run `down`, then `up`."
                 )
@@ -106,6 +118,7 @@ def main() -> None:
             "cgroup": {"required": True},
             "state_dir": {"type": "path", "required": True},
             "rootfs": {"type": "path", "required": True},
+            "images": {"type": "path"},
             "vcpus": {"type": "int"},
             "disk_gb": {"type": "int"},
         },

@@ -1,5 +1,6 @@
 """Names every mistake in what an inventory declares, and changes nothing."""
 
+import ipaddress
 import math
 import re
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ FORMAT = 1
 SIZES = ("vcpus", "ram_mb", "disk_gb")
 CAPS = ("cpu_cores", "disk_iops", "disk_mbyte_s", "net_mbit_s")
 HOST_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}")
+CLOUDS = ("quick", "kolla", "existing")
+WAYS_IN = {"provider": (), "floating": ("floating_network",), "jump": ("jump_host",)}  # and what each needs
 
 
 def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: str = "") -> Iterator[str]:
@@ -34,22 +37,80 @@ def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: s
             yield f"{what}: hosts must be a list, not {value!r}"
 
 
-def problems(
-    format: int, controllers: list, computes: dict, aggregates: dict, flavors: dict
-) -> Iterator[str]:
-    if format > FORMAT:
-        yield f"weighbridge_format is {format}, and this release reads up to {FORMAT}: upgrade Weighbridge"
-        return
+def lab_host_problems(controllers: list, computes: dict) -> Iterator[str]:
     if len(controllers) != 1:
         yield f"the group controllers must hold one host, not {len(controllers)}"
-    if not computes:
-        yield "the group computes is empty"
     for name in (*controllers, *computes):
         if not HOST_NAME.fullmatch(name):
             yield f"host {name!r}: a name is lower-case letters, digits and hyphens, and starts with a letter"
     yield from (f"{name} is both controller and compute" for name in controllers if name in computes)
     for name, capacity in computes.items():
         yield from key_problems(f"{name}'s capacity", capacity, SIZES + CAPS)
+
+
+def real_host_problems(controllers: list, computes: dict, addresses: dict) -> Iterator[str]:
+    if not controllers:
+        yield "the group controllers is empty"
+    for name, address in addresses.items():
+        if re.fullmatch(r"192\.0\.2\.\d+", str(address)):
+            yield f"{name}: ansible_host {address} is an example's address; put your server's in its place"
+    for name, capacity in computes.items():
+        stated = tuple(key for key in CAPS if key in capacity) if isinstance(capacity, dict) else CAPS
+        for problem in key_problems(f"{name}'s capacity", capacity, stated):
+            yield re.sub("the keys are.*", f"the keys are {', '.join(CAPS)}", problem)
+
+
+def access_problems(cloud: dict) -> Iterator[str]:
+    access = cloud["access"]
+    if not isinstance(access, dict) or access.get("via") not in WAYS_IN:
+        yield f"guest_access needs via, one of {', '.join(WAYS_IN)}"
+        return
+    # Only on a cloud of its own does the kit make the network, and that one has no router.
+    names_network = cloud["kind"] == "existing" or access["via"] == "floating"
+    needed = ["allowed_from", *WAYS_IN[access["via"]], *["network"] * names_network]
+    yield from (f"guest_access: {key} is missing" for key in needed if not access.get(key))
+    known = sorted({"via", "network", *needed})
+    for key in sorted(access.keys() - known):
+        yield f"guest_access: unknown key {key}; with via: {access['via']} the keys are {', '.join(known)}"
+    sources = access.get("allowed_from") or []
+    for source in sources if isinstance(sources, list) else [None]:
+        try:
+            ipaddress.IPv4Network(str(source))
+        except ValueError:
+            yield f"guest_access: allowed_from must list networks, such as [10.0.0.0/24], not {sources!r}"
+    if access["via"] == "jump":
+        if access.get("jump_host") and access["jump_host"] not in cloud["addresses"]:
+            yield f"guest_access: jump_host {access['jump_host']} is not in the inventory"
+        if not cloud["generators"]:
+            yield "guest_access: behind a jump host, load_generators needs a host that reaches guests"
+
+
+def problems(
+    format: int, controllers: list, computes: dict, aggregates: dict, flavors: dict, cloud: dict | None = None
+) -> Iterator[str]:
+    cloud = cloud or {"kind": "quick", "on_lab_hosts": True}
+    if format > FORMAT:
+        yield f"weighbridge_format is {format}, and this release reads up to {FORMAT}: upgrade Weighbridge"
+        return
+    if cloud["kind"] not in CLOUDS:
+        yield f"testbed_cloud is {cloud['kind']!r}; choose from {', '.join(CLOUDS)}"
+        return
+    if cloud["on_lab_hosts"]:
+        yield from lab_host_problems(controllers, computes)
+    else:
+        yield from real_host_problems(controllers, computes, cloud["addresses"])
+    if cloud["kind"] != "quick":
+        yield from access_problems(cloud)
+        for name in set(cloud["generators"]) & computes.keys():
+            yield f"{name} is both load generator and compute, so it would measure its own load"
+    if cloud["kind"] == "existing":
+        if not cloud["prometheus_url"]:
+            yield "loadaware_options: prometheus_url is missing"
+        if aggregates:
+            yield "topology_aggregates: the kit uses an existing cloud's aggregates, and makes none"
+            aggregates = {}
+    elif not computes:
+        yield "the group computes is empty"
     for name, flavor in flavors.items():
         yield from key_problems(f"flavor {name}", flavor, SIZES, "extra_specs")
     for name, aggregate in aggregates.items():
@@ -67,6 +128,7 @@ def main() -> None:
             "format": {"type": "int", "required": True},
             "controllers": {"type": "list", "elements": "str", "required": True},
             **{key: {"type": "dict", "required": True} for key in ("computes", "aggregates", "flavors")},
+            "cloud": {"type": "dict"},
         },
         supports_check_mode=True,
     )

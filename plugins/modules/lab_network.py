@@ -71,6 +71,7 @@ def main() -> None:
             "management": {"required": True},
             "data": {"required": True},
             "hosts": {"type": "dict", "required": True},
+            "generator": {},  # a host that gets the guest subnet's spare address
         }
     )
     fabric, hosts = module.params["fabric"], module.params["hosts"]
@@ -92,7 +93,8 @@ def main() -> None:
         suffix = f"{int(ipaddress.IPv4Address(address)):08x}"
         network.namespace(namespace)
         network.plug(fabric, "mgmt", f"mgmt-{suffix}", namespace, f"{address}/{management.prefixlen}")
-        network.plug(fabric, "data", f"data-{suffix}", namespace, None)
+        spare = f"{data[-2]}/{data.prefixlen}" if name == module.params["generator"] else None
+        network.plug(fabric, "data", f"data-{suffix}", namespace, spare)
     module.exit_json(changed=network.changed)
 
 

@@ -1,6 +1,10 @@
 """These tests run in Ansible's environment, since the modules import it."""
 
+import json
+import os
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -25,3 +29,17 @@ def fake_tree(tmp_path):
         return tmp_path
 
     return make
+
+
+@pytest.fixture(scope="session")
+def play(tmp_path_factory):
+    """Runs roles on this machine, with a shipped inventory's variables. No host of it is contacted."""
+
+    def run(roles, inventory="local", **environment):
+        playbook = tmp_path_factory.mktemp("play") / "play.yml"
+        playbook.write_text(json.dumps([{"hosts": "localhost", "roles": roles}]))
+        command = [Path(sys.executable).with_name("ansible-playbook"), "-i", ROOT / "inventories" / inventory]
+        variables = os.environ | {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg")} | environment
+        return subprocess.run([*command, playbook], env=variables, input="", capture_output=True, text=True)
+
+    return run

@@ -70,8 +70,47 @@ def test_the_pinned_collections_are_those_that_ansible_loads():
     pinned = {
         each["name"]: each["version"]
         for each in yaml.safe_load((ROOT / "requirements.yml").read_text())["collections"]
+        if "type" not in each  # Kolla's, from git, is installed only for bootstrap-servers
     }
     assert yaml.safe_load((ROOT / "galaxy.yml").read_text())["dependencies"] == pinned
     for name, version in pinned.items():
         manifest = Path(ansible_collections.__path__[0], *name.split("."), "MANIFEST.json")
         assert json.loads(manifest.read_text())["collection_info"]["version"] == version
+
+
+ACCESS = {"via": "provider", "allowed_from": ["10.0.0.0/24"]}
+KOLLA = {
+    "kind": "kolla",
+    "on_lab_hosts": False,
+    "addresses": {"c1": "10.0.0.1"},
+    "access": ACCESS,
+    "generators": [],
+    "prometheus_url": "",
+}
+
+
+def test_a_real_machine_may_be_controller_and_compute_and_declare_no_capacity(problems):
+    assert problems({"cloud": KOLLA, "controllers": ["c1"], "computes": {"c1": {}}}) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"kind": "Kolla"}, "testbed_cloud is 'Kolla'; choose from quick, kolla, existing"),
+        ({"addresses": {"c1": "192.0.2.11"}}, "c1: ansible_host 192.0.2.11 is an example's address"),
+        ({"access": None}, "guest_access needs via, one of provider, floating, jump"),
+        ({"access": {"via": "provider"}}, "guest_access: allowed_from is missing"),
+        ({"access": ACCESS | {"allowed_from": "10.0.0.0/24"}}, "allowed_from must list networks"),
+        ({"access": ACCESS | {"allowed_from": ["10.0.0.1/24"]}}, "allowed_from must list networks"),
+        ({"access": ACCESS | {"jump_host": "c1"}}, "unknown key jump_host; with via: provider"),
+        ({"access": ACCESS | {"via": "floating", "network": "n"}}, "floating_network is missing"),
+        ({"access": ACCESS | {"via": "jump", "jump_host": "gate"}}, "jump_host gate is not in the inventory"),
+        ({"access": ACCESS | {"via": "jump", "jump_host": "c1"}}, "load_generators needs a host"),
+        ({"generators": ["c1"]}, "c1 is both load generator and compute"),
+        ({"kind": "existing"}, "guest_access: network is missing"),
+        ({"kind": "existing"}, "prometheus_url is missing"),
+        ({"kind": "existing"}, "uses an existing cloud's aggregates, and makes none"),
+    ],
+)
+def test_a_mistake_about_a_real_cloud_is_named(problems, change, message):
+    assert message in "\n".join(problems({"cloud": KOLLA | change, "computes": {"c1": {}}}))

@@ -12,3 +12,5 @@ argument_specs:
       lab_hosts_capacities: {type: dict, required: true, description: Each compute's vcpus and disk_gb.}
       lab_hosts_management_subnet: {type: str, required: true, description: The hosts' subnet.}
       lab_hosts_guest_subnet: {type: str, required: true, description: The guests' subnet.}
+      lab_hosts_container_images: {type: str, description: A store of images for hosts that run containers themselves.}
+      lab_hosts_generator: {type: str, description: "A host, not a compute, that is given an address among the guests."}

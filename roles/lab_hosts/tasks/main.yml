@@ -24,6 +24,7 @@
     management: "{{ lab_hosts_management_subnet }}"
     data: "{{ lab_hosts_guest_subnet }}"
     hosts: "{{ lab_hosts_addresses }}"
+    generator: "{{ lab_hosts_generator | default('') or omit }}"
 
 - name: Start the hosts
   lab_container:
@@ -33,6 +34,7 @@
     cgroup: "{{ lab_hosts_lab.cgroup }}"
     state_dir: "{{ lab_hosts_lab.state_dir }}"
     rootfs: "{{ lab_hosts_rootfs }}"
+    images: "{{ lab_hosts_container_images | default('') or omit }}"
     vcpus: "{{ lab_hosts_capacities[item.key].vcpus | default(omit) }}"
     disk_gb: "{{ lab_hosts_capacities[item.key].disk_gb | default(omit) }}"
   loop: "{{ lab_hosts_addresses | dict2items }}"

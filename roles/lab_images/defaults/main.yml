@@ -1,2 +1,3 @@
 ---
 lab_images_debian_mirror: ""
+lab_images_wanted: [host, guest]

@@ -3,5 +3,16 @@ lab_images_requirements: "{{ role_path }}/../../locks/openstack.txt"
 
 # An image's name is the hash of all that goes into it.
 lab_images_inputs:
-  host: "{{ query('file', 'debian', 'host/build', 'host/entry-point', lab_images_requirements) }}"
-  guest: "{{ query('file', 'debian', 'guest/build', 'guest/init') }}"
+  host: [debian, finish-host, entry-point, host/build, "{{ lab_images_requirements }}"]
+  guest: [debian, guest/build, guest/init, guest/take-lease]
+  kolla-host: [debian, finish-host, entry-point, kolla-host/build]
+  kolla:
+    - debian
+    - kolla/build
+    - kolla/kolla-build.conf
+    - kolla/overrides.j2
+    - kolla/repos.yaml
+    - kolla/sources.py
+    - "{{ role_path }}/../hypervisor/files/qemu-hook"
+    - "{{ role_path }}/../../locks/ansible.txt"
+    - "{{ lab_images_requirements }}"

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Refuse an inventory that cannot become a lab, before anything is changed
+    short_description: Refuse an inventory that cannot become a testbed, before anything is changed
     options:
       lab_inventory_name: &name {type: str, required: true, description: The lab's name.}
       lab_inventory_format: {type: int, required: true, description: The inventory's format version.}
@@ -9,6 +9,11 @@ argument_specs:
       lab_inventory_computes: {type: dict, required: true, description: Each compute's capacity.}
       lab_inventory_aggregates: {type: dict, required: true, description: Aggregates by name.}
       lab_inventory_flavors: {type: dict, required: true, description: Flavors by name.}
+      lab_inventory_cloud:
+        type: dict
+        description: >-
+          Unless it is the quick installer's: kind, on_lab_hosts, addresses (by host), access, generators and
+          prometheus_url.
   name:
     short_description: Refuse a lab name that is unfit for paths
     options:

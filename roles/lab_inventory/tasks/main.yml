@@ -9,3 +9,4 @@
     computes: "{{ lab_inventory_computes }}"
     aggregates: "{{ lab_inventory_aggregates }}"
     flavors: "{{ lab_inventory_flavors }}"
+    cloud: "{{ lab_inventory_cloud | default(omit) }}"

@@ -7,3 +7,7 @@ argument_specs:
       lab_machine_cache_dir: {type: path, required: true, description: Where built images will be.}
       lab_machine_memory_gib: {type: float, default: 6, description: Available memory that a new lab needs.}
       lab_machine_disk_gib: {type: float, default: 8, description: Free disk that a new lab needs.}
+  packages:
+    short_description: Only install system packages
+    options:
+      lab_machine_packages: {type: list, elements: str, description: "By default, all that a lab needs."}

@@ -1,24 +1,5 @@
 ---
-lab_machine_packages:
-  # hosts and their network
-  - podman
-  - runc
-  - iproute2
-  - ethtool
-  - procps
-  - e2fsprogs
-  - openssh-client
-  - netcat-openbsd
-  # images
-  - mmdebstrap
-  - debian-archive-keyring
-  - ca-certificates
-  - dosfstools
-  - fdisk
-  - mtools
-  - qemu-utils
-  - syslinux
-  - syslinux-common
-  # load generators
-  - iperf3
-  - sysbench
+lab_machine_host_packages: [podman, runc, iproute2, ethtool, procps, openssh-client, netcat-openbsd]
+lab_machine_image_packages:
+  [mmdebstrap, debian-archive-keyring, ca-certificates, dosfstools, e2fsprogs, fdisk, mtools, qemu-utils, syslinux, syslinux-common]
+lab_machine_generator_packages: [iperf3, sysbench]

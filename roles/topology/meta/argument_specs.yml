@@ -6,6 +6,10 @@ argument_specs:
     options:
       topology_aggregates: {type: dict, default: {}, description: "By name: hosts, and optionally metadata."}
       topology_flavors: {type: dict, default: {}, description: "By name: vcpus, ram_mb, disk_gb, and optionally extra_specs."}
-      topology_subnet: {type: str, required: true, description: The guests' subnet; its first address is not handed out.}
+      topology_flavor_prefix: {type: str, default: "", description: "If given, flavors are private and their names begin with it."}
+      topology_subnet: {type: str, required: true, description: The guests' subnet; empty to make no network.}
+      topology_gateway: {type: str, default: "", description: "That subnet's router, if it has one."}
+      topology_pool: {type: dict, default: {}, description: "start and end of the guests' addresses; by default all but the first and last."}
+      topology_image_name: {type: str, default: weighbridge, description: The name of the guests' image.}
       topology_image_file: {type: path, required: true, description: The guests' qcow2 image.}
       topology_public_key_file: {type: path, required: true, description: The key that guests admit.}

@@ -1,0 +1,42 @@
+---
+# What the inventory declares, handed to the roles. Users set nothing here.
+lab:
+  state_dir: "{{ 'state' | kit_folder }}/{{ testbed_name }}"
+  run_dir: /run/weighbridge/{{ testbed_name }}
+  cache_dir: "{{ lookup('env', 'WEIGHBRIDGE_CACHE') or 'cache' | kit_folder }}"
+  fabric: wb.{{ testbed_name }}
+  cgroup: weighbridge-{{ testbed_name }}
+
+cloud_kind: "{{ testbed_cloud | default('quick') }}"
+on_lab_hosts: "{{ cloud_kind == 'quick' or (cloud_kind == 'kolla' and groups.lab_hosts | default([]) | length > 0) }}"
+# Of the kit's project, user and image in a cloud that others may use too.
+own_name: weighbridge-{{ testbed_name }}
+flavor_prefix: "{{ own_name ~ '.' if cloud_kind == 'existing' else '' }}"
+
+controller_address: "{{ hostvars[groups.controllers | first].ansible_host }}"
+compute_names: "{{ groups.computes | default([]) }}"
+generator_names: "{{ [] if cloud_kind == 'quick' else groups.load_generators | default([]) }}"
+compute_capacities: >-
+  {{ dict(compute_names | zip(compute_names | map('extract', hostvars) | map(attribute='capacity', default={}))) }}
+passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
+
+openstack_service_controller: "{{ controller_address }}"
+openstack_service_passwords: "{{ passwords }}"
+
+scheduler_installer: "{{ {'quick': 'systemd', 'kolla': 'kolla'}[cloud_kind] | default(existing_installer | default('systemd')) }}"
+scheduler_installation: "{{ own_name if cloud_kind == 'existing' else 'policy' }}"
+
+kolla_dir: "{{ lab.state_dir }}/kolla"
+# Molecule adds a source of its own, which names no host.
+own_inventories: "{{ ansible_inventory_sources | reject('search', 'ansible_inventory.yml$') | list }}"
+
+# On a lab, plays that call the cloud's APIs run their modules inside the lab's network.
+network_lab: "{{ testbed_name if on_lab_hosts else existing_lab | default('') }}"
+network_prefix: "{{ ['nsenter', '--net=/run/netns/wb.' ~ network_lab] if network_lab else [] }}"
+api_python: "{{ ('state' | kit_folder) ~ '/' ~ network_lab ~ '/python' if network_lab else ansible_playbook_python }}"
+network_environment: "{{ {'PLAYBOOK_PYTHON': ansible_playbook_python, 'no_proxy': '*'} if network_lab else {} }}"
+api_environment: "{{ network_environment | combine({'OS_CLIENT_CONFIG_FILE': lab.state_dir ~ '/clouds.yaml', 'OS_CLOUD': testbed_name}) }}"
+admin_login: >-
+  {{ {'OS_CLIENT_CONFIG_FILE': kolla_dir ~ '/clouds.yaml', 'OS_CLOUD': 'kolla-admin'} if cloud_kind == 'kolla'
+     else {'OS_CLIENT_CONFIG_FILE': existing_clouds_yaml | default(''), 'OS_CLOUD': existing_cloud_name | default('')} }}
+admin_environment: "{{ network_environment | combine(admin_login | dict2items | selectattr('value') | items2dict) }}"

@@ -1,0 +1,14 @@
+---
+argument_specs:
+  main:
+    short_description: Write Kolla-Ansible's groups, globals and passwords from the inventory
+    options:
+      kolla_config_dir: {type: path, required: true, description: "The kit's own folder, which Kolla takes as --configdir."}
+      kolla_config_virt_types: {type: dict, required: true, description: Each compute's kvm or qemu.}
+      kolla_config_globals: {type: dict, default: {}, no_log: true, description: Kolla's settings over the kit's.}
+      kolla_config_groups:
+        {type: dict, default: {}, description: "The inventory's groups that make up control, network, monitoring or storage."}
+      kolla_config_user_dir:
+        type: str
+        default: ""
+        description: A user's own globals.yml, globals.d, passwords.yml, config and certificates. It is only read.

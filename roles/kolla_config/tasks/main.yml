@@ -1,0 +1,38 @@
+---
+- name: Check the user's own folder
+  ansible.builtin.assert:
+    that: not kolla_config_user_dir or kolla_config_user_dir is directory
+    fail_msg: kolla_settings_dir {{ kolla_config_user_dir }} is not a folder.
+    quiet: true
+
+- name: Read where the plugin is mounted
+  ansible.builtin.import_role:
+    name: scheduler
+    tasks_from: variables
+
+- name: Make Kolla's folder
+  ansible.builtin.file:
+    path: "{{ kolla_config_dir }}/globals.d"
+    state: directory
+    mode: "0700"
+
+- name: Write Kolla's groups and globals
+  ansible.builtin.template:
+    src: "{{ item }}.j2"
+    dest: "{{ kolla_config_dir }}/{{ item }}"
+    mode: "0600"
+  loop: [groups.ini, globals.yml]
+
+- name: Write the inventory's settings
+  ansible.builtin.copy:
+    content: "{{ kolla_config_globals | to_nice_yaml }}"
+    dest: "{{ kolla_config_dir }}/globals.d/inventory.yml"
+    mode: "0600"
+  diff: false
+
+- name: Link the user's own settings
+  ansible.builtin.import_tasks: links.yml
+
+- name: Make the passwords
+  ansible.builtin.include_tasks: passwords.yml
+  when: not kolla_config_own_passwords and (kolla_config_dir ~ '/passwords.yml') is not file

@@ -1,0 +1,5 @@
+---
+kolla_deploy_bootstrap: true
+kolla_deploy_test_images: false
+kolla_deploy_prefix: []
+kolla_deploy_watched: []

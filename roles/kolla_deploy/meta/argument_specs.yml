@@ -1,0 +1,17 @@
+---
+argument_specs:
+  main:
+    short_description: Run Kolla-Ansible's bootstrap, prechecks, deploy and post-deploy, if anything that they read has changed
+    options:
+      kolla_deploy_dir: &dir {type: path, required: true, description: The folder that kolla_config wrote.}
+      kolla_deploy_inventories: &inventories {type: list, elements: path, required: true, description: Where the hosts are.}
+      kolla_deploy_watched: {type: list, elements: path, default: [], description: More folders whose change calls for a deploy.}
+      kolla_deploy_bootstrap:
+        {type: bool, default: true, description: Install the openstack.kolla collection and run bootstrap-servers.}
+      kolla_deploy_test_images: {type: bool, default: false, description: Accept the images that Kolla publishes for testing.}
+      kolla_deploy_prefix: {type: list, elements: str, default: [], description: Words before each command.}
+  destroy:
+    short_description: Run Kolla-Ansible's destroy
+    options:
+      kolla_deploy_dir: *dir
+      kolla_deploy_inventories: *inventories

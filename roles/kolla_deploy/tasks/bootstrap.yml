@@ -1,0 +1,18 @@
+---
+- name: Prepare the hosts that are new
+  vars:
+    kolla_deploy_hosts: "{{ groups.controllers | union(groups.computes) | sort }}"
+    kolla_deploy_record: "{{ kolla_deploy_dir }}/bootstrapped"
+    kolla_deploy_new: >-
+      {{ kolla_deploy_hosts | difference(lookup('file', kolla_deploy_record).split() if kolla_deploy_record is file else []) }}
+    kolla_deploy_command: [bootstrap-servers, --limit, "{{ kolla_deploy_new | join(',') }}"]
+  when: kolla_deploy_new | length > 0
+  block:
+    - name: Run bootstrap-servers
+      ansible.builtin.import_tasks: run.yml
+
+    - name: Note which hosts are prepared
+      ansible.builtin.copy:
+        content: "{{ kolla_deploy_hosts | join(' ') }}"
+        dest: "{{ kolla_deploy_record }}"
+        mode: "0600"

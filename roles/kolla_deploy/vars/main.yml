@@ -1,0 +1,13 @@
+---
+kolla_deploy_bin: "{{ ansible_playbook_python | dirname }}"
+kolla_deploy_log: "{{ kolla_deploy_dir }}/kolla-ansible.log"
+kolla_deploy_collection: >-
+  {{ (lookup('file', role_path ~ '/../../requirements.yml') | from_yaml).collections | selectattr('type', 'defined') | first }}
+
+# Of all that decides what Kolla would do. While it stands, `up` does not wait for another deploy.
+kolla_deploy_inputs: >-
+  {{ (kolla_deploy_inventories + kolla_deploy_watched + [role_path ~ '/../../locks/ansible.txt']
+      + ['groups.ini', 'globals.yml', 'globals.d', 'passwords.yml'] | map('regex_replace', '^', kolla_deploy_dir ~ '/') | list
+      + kolla_deploy_inventories | select('file') | map('dirname') | product(['/group_vars', '/host_vars']) | map('join') | list)
+     | fingerprint }}
+kolla_deploy_done: "{{ lookup('file', kolla_deploy_dir ~ '/deployed') if (kolla_deploy_dir ~ '/deployed') is file else '' }}"

@@ -1,0 +1,2 @@
+---
+kolla_hosts_mark: /var/lib/weighbridge-owner

@@ -1,0 +1,6 @@
+---
+debian:
+  docker-ce: {distro: true}
+  erlang: {distro: true}
+  mariadb: {distro: true}
+  rabbitmq: {distro: true}

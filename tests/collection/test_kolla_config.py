@@ -1,0 +1,117 @@
+"""The configuration that is generated from inventories/multinode, read by Kolla's own tooling."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+INVENTORY = ROOT / "inventories" / "multinode"
+USERS_OWN = {
+    "globals.yml": "enable_horizon: true\nkolla_container_engine: docker\nopenstack_region_name: One\n",
+    "globals.d/a.yml": "openstack_region_name: Two\nnova_extra_volumes: ['/a:/a']\n",
+    "config/nova/nova-scheduler.conf": "[scheduler]\nworkers = 2\n",
+}
+
+
+def generate(play, folder, own="", **environment):
+    config = {
+        "role": "kolla_config",
+        "kolla_config_dir": str(folder),
+        "kolla_config_globals": "{{ kolla_globals }}",
+        "kolla_config_user_dir": str(own),
+        "kolla_config_virt_types": {"compute1": "kvm", "compute2": "qemu"},
+    }
+    return play([config], "multinode", **environment)
+
+
+def run(*command, **environment):
+    variables = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "ANSIBLE_NOCOLOR": "1"} | environment
+    done = subprocess.run(command, env=variables, cwd="/", input="", capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def generated(play, tmp_path_factory):
+    folder, own = tmp_path_factory.mktemp("kolla"), tmp_path_factory.mktemp("own")
+    for name, text in USERS_OWN.items():
+        (own / name).parent.mkdir(parents=True, exist_ok=True)
+        (own / name).write_text(text)
+    done = generate(play, folder, own)
+    assert done.returncode == 0, done.stdout
+    return folder, own
+
+
+def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(generated, tmp_path):
+    folder, own = generated
+    # Beside Kolla's own group_vars and filters, as its playbooks are.
+    for name in ("group_vars", "filter_plugins", "roles"):
+        (tmp_path / name).symlink_to(BIN.parent / "share/kolla-ansible/ansible" / name)
+    wanted = """{{ {
+        'schedulers': groups['nova-scheduler'], 'exporters': groups['prometheus-libvirt-exporter'],
+        'deployment': groups.deployment, 'virt_type': nova_compute_virt_type,
+        'engine': kolla_container_engine,
+        'region': openstack_region_name, 'overrides': node_custom_config,
+        'volumes': nova_scheduler_extra_volumes,
+        'on': [enable_horizon, enable_prometheus_node_exporter, computes_need_external_bridge] | map('bool'),
+        'password': prometheus_password | length} | to_json }}"""
+    task = {"copy": {"content": wanted, "dest": f"{tmp_path}/seen.json"}, "delegate_to": "localhost"}
+    play = {"hosts": "compute2", "gather_facts": False, "tasks": [task]}
+    (tmp_path / "show.yml").write_text(json.dumps([play]))
+    kolla = ["--configdir", folder, "-i", INVENTORY, "-i", folder / "groups.ini"]
+    run("kolla-ansible", "deploy", *kolla, "--playbook", tmp_path / "show.yml")
+
+    seen = json.loads((tmp_path / "seen.json").read_text())
+    assert [volume.split(":")[1] for volume in seen.pop("volumes")] == [
+        "/a",
+        "/var/lib/nova-loadaware/active",
+        "/var/lib/kolla/venv/lib/python3/site-packages/nova_loadaware.pth",
+        "/etc/nova/nova-scheduler.conf.d",
+        "/var/lib/nova/loadaware",
+    ]
+    assert seen == {
+        "schedulers": ["control1"],
+        "exporters": ["compute1", "compute2"],
+        "deployment": [],
+        "virt_type": "qemu",
+        "engine": "docker",
+        "region": "Two",
+        "overrides": f"{own}/config",
+        "on": [True, True, True],
+        "password": 40,
+    }
+
+
+def test_every_setting_is_one_that_kolla_knows(generated):
+    shipped = BIN.parent / "share/kolla-ansible/ansible"
+    known = "\n".join(path.read_text() for path in shipped.rglob("*.yml") if "tasks" not in path.parts)
+    ours = (generated[0] / "globals.yml", generated[0] / "globals.d/inventory.yml")
+    for path in (*ours, ROOT / "molecule/kolla/settings/globals.yml"):
+        names = yaml.safe_load(path.read_text()).keys() - {"weighbridge_scheduler_volumes", "modules"}
+        assert [name for name in names if not re.search(rf"(?m)^{name}:", known)] == []
+
+
+def test_a_second_run_changes_nothing_and_the_users_files_are_untouched(generated, play):
+    folder, own = generated
+    assert " changed=0 " in generate(play, folder, own).stdout
+    assert {
+        str(path.relative_to(own)): path.read_text() for path in own.rglob("*") if path.is_file()
+    } == USERS_OWN
+
+
+def test_passwords_are_encrypted_where_vault_has_a_password(play, tmp_path):
+    (tmp_path / "vault").write_text("open sesame")
+    vault = {"ANSIBLE_VAULT_PASSWORD_FILE": str(tmp_path / "vault")}
+    assert generate(play, tmp_path / "kolla", **vault).returncode == 0
+    passwords = tmp_path / "kolla" / "passwords.yml"
+    assert passwords.read_text().startswith("$ANSIBLE_VAULT;")
+    assert yaml.safe_load(run("ansible-vault", "decrypt", "--output=-", passwords, **vault))[
+        "database_password"
+    ]
