@@ -13,12 +13,15 @@ from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.testbed.lab import Lab, policy_of
 
-INVENTORY = Path(os.environ.get("WEIGHBRIDGE_TEST_INVENTORY", Path(__file__).parents[1] / "inventory"))
+
+@pytest.fixture(scope="session")
+def inventory():
+    return Path(os.environ.get("WEIGHBRIDGE_TEST_INVENTORY", Path(__file__).parent / "default" / "inventory"))
 
 
 @pytest.fixture(scope="session")
-def lab():
-    lab = Lab(INVENTORY)
+def lab(inventory):
+    lab = Lab(inventory)
     lab.enter()
     return lab
 
@@ -36,9 +39,9 @@ def on(lab):
 
 @pytest.fixture(scope="session")
 def weighbridge(lab):
-    def run(command, *arguments):
+    def run(command, *arguments, timeout=600):
         line = [sys.executable, "-m", "weighbridge", *command.split(), "-i", str(lab.inventory), *arguments]
-        return subprocess.run(line, capture_output=True, text=True, timeout=600)
+        return subprocess.run(line, input="", capture_output=True, text=True, timeout=timeout)
 
     return run
 

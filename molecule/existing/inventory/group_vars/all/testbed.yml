@@ -1,0 +1,1 @@
+../../../../../inventories/existing/group_vars/all/testbed.yml

@@ -1,0 +1,33 @@
+---
+weighbridge_format: 1
+testbed_name: molecule-kolla
+testbed_cloud: kolla
+testbed_management_subnet: 10.77.0.0/24
+testbed_guest_subnet: 10.78.0.0/24
+
+kolla_bootstrap: false  # a lab host has no route out, and its image holds what bootstrap-servers installs
+kolla_settings_dir: "{{ ansible_inventory_sources | select('search', 'kolla/inventory') | first }}/../settings"
+kolla_groups: {network: []}  # guests need no DHCP, router or metadata agent
+kolla_globals:
+  kolla_base_distro: debian
+  kolla_container_engine: podman
+  kolla_internal_vip_address: 10.77.0.10
+  docker_registry: localhost
+  docker_namespace: weighbridge
+  openstack_tag: lab
+  prometheus_scrape_interval: 5s
+  prometheus_libvirt_exporter_interval: 10s
+
+guest_access:
+  via: jump
+  jump_host: controller
+  allowed_from: [10.78.0.0/24]
+
+# Only the windows are the lab's: the queries and the host label are the plugin's defaults.
+loadaware_options:
+  refresh_interval: 2
+  sample_interval: 5
+  rate_window: 20
+  max_sample_age: 30
+  history_window: 30
+  vm_warmup: 45

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def inventory():
+    return Path(__file__).parents[1] / "inventory"
