@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,7 +21,7 @@ USERS_OWN = {
 }
 
 
-def generate(play, folder, own="", **environment):
+def generate(play, folder, own="", inventory="multinode", **environment):
     config = {
         "role": "kolla_config",
         "kolla_config_dir": str(folder),
@@ -28,7 +29,7 @@ def generate(play, folder, own="", **environment):
         "kolla_config_user_dir": str(own),
         "kolla_config_virt_types": {"compute1": "kvm", "compute2": "qemu"},
     }
-    return play([config], "multinode", **environment)
+    return play([config], inventory, **environment)
 
 
 def run(*command, **environment):
@@ -36,6 +37,18 @@ def run(*command, **environment):
     done = subprocess.run(command, env=variables, cwd="/", input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
     return done.stdout
+
+
+def seen_by_kolla(expression, inventory, folder, scratch):
+    # Beside Kolla's own group_vars and filters, as its playbooks are.
+    for name in ("group_vars", "filter_plugins", "roles"):
+        (scratch / name).symlink_to(BIN.parent / "share/kolla-ansible/ansible" / name)
+    task = {"copy": {"content": expression, "dest": f"{scratch}/seen.json"}, "delegate_to": "localhost"}
+    play = {"hosts": "compute2", "gather_facts": False, "tasks": [task]}
+    (scratch / "show.yml").write_text(json.dumps([play]))
+    kolla = ["--configdir", folder, "-i", inventory, "-i", folder / "groups.ini"]
+    run("kolla-ansible", "deploy", *kolla, "--playbook", scratch / "show.yml")
+    return json.loads((scratch / "seen.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +64,6 @@ def generated(play, tmp_path_factory):
 
 def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(generated, tmp_path):
     folder, own = generated
-    # Beside Kolla's own group_vars and filters, as its playbooks are.
-    for name in ("group_vars", "filter_plugins", "roles"):
-        (tmp_path / name).symlink_to(BIN.parent / "share/kolla-ansible/ansible" / name)
     wanted = """{{ {
         'schedulers': groups['nova-scheduler'], 'exporters': groups['prometheus-libvirt-exporter'],
         'deployment': groups.deployment, 'virt_type': nova_compute_virt_type,
@@ -62,13 +72,7 @@ def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(genera
         'volumes': nova_scheduler_extra_volumes,
         'on': [enable_horizon, enable_prometheus_node_exporter, computes_need_external_bridge] | map('bool'),
         'password': prometheus_password | length} | to_json }}"""
-    task = {"copy": {"content": wanted, "dest": f"{tmp_path}/seen.json"}, "delegate_to": "localhost"}
-    play = {"hosts": "compute2", "gather_facts": False, "tasks": [task]}
-    (tmp_path / "show.yml").write_text(json.dumps([play]))
-    kolla = ["--configdir", folder, "-i", INVENTORY, "-i", folder / "groups.ini"]
-    run("kolla-ansible", "deploy", *kolla, "--playbook", tmp_path / "show.yml")
-
-    seen = json.loads((tmp_path / "seen.json").read_text())
+    seen = seen_by_kolla(wanted, INVENTORY, folder, tmp_path)
     assert [volume.split(":")[1] for volume in seen.pop("volumes")] == [
         "/a",
         "/var/lib/nova-loadaware/active",
@@ -87,6 +91,16 @@ def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(genera
         "on": [True, True, True],
         "password": 40,
     }
+
+
+def test_an_interface_that_hosts_yml_gives_a_group_wins_over_kollas_default(play, tmp_path):
+    shutil.copytree(INVENTORY, inventory := tmp_path / "inventory")
+    hosts = inventory / "hosts.yml"
+    hosts.write_text(hosts.read_text().replace("network_interface: eth0", "network_interface: bond0.12"))
+    assert generate(play, tmp_path / "kolla", inventory=inventory).returncode == 0
+    assert seen_by_kolla("{{ [api_interface] | to_json }}", inventory, tmp_path / "kolla", tmp_path) == [
+        "bond0.12"
+    ]
 
 
 def test_every_setting_is_one_that_kolla_knows(generated):

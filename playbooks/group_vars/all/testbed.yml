@@ -28,7 +28,7 @@ scheduler_installation: "{{ own_name if cloud_kind == 'existing' else 'policy' }
 
 kolla_dir: "{{ lab.state_dir }}/kolla"
 # Molecule adds a source of its own, which names no host.
-own_inventories: "{{ ansible_inventory_sources | reject('search', 'ansible_inventory.yml$') | list }}"
+own_inventories: "{{ ansible_inventory_sources | reject('search', '/molecule[.][^/]+/inventory$') | list }}"
 
 # On a lab, plays that call the cloud's APIs run their modules inside the lab's network.
 network_lab: "{{ testbed_name if on_lab_hosts else existing_lab | default('') }}"

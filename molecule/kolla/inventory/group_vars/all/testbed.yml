@@ -6,7 +6,7 @@ testbed_management_subnet: 10.77.0.0/24
 testbed_guest_subnet: 10.78.0.0/24
 
 kolla_bootstrap: false  # a lab host has no route out, and its image holds what bootstrap-servers installs
-kolla_settings_dir: "{{ ansible_inventory_sources | select('search', 'kolla/inventory') | first }}/../settings"
+kolla_settings_dir: "{{ hostvars.controller.inventory_dir }}/../settings"
 kolla_groups: {network: []}  # guests need no DHCP, router or metadata agent
 kolla_globals:
   kolla_base_distro: debian
