@@ -15,7 +15,7 @@ kolla_globals:
   docker_registry: localhost
   docker_namespace: weighbridge
   openstack_tag: lab
-  prometheus_scrape_interval: 5s
+  prometheus_scrape_interval: 10s  # no less than Kolla's time-out
   prometheus_libvirt_exporter_interval: 10s
 
 guest_access:
@@ -26,8 +26,8 @@ guest_access:
 # Only the windows are the lab's: the queries and the host label are the plugin's defaults.
 loadaware_options:
   refresh_interval: 2
-  sample_interval: 5
-  rate_window: 20
-  max_sample_age: 30
-  history_window: 30
+  sample_interval: 10
+  rate_window: 30
+  max_sample_age: 45
+  history_window: 40
   vm_warmup: 45
