@@ -12,13 +12,9 @@
       lab_inventory_computes: "{{ compute_capacities }}"
       lab_inventory_aggregates: "{{ topology_aggregates | default({}) }}"
       lab_inventory_flavors: "{{ topology_flavors | default({}) }}"
-      lab_inventory_cloud:
-        kind: "{{ cloud_kind }}"
-        on_lab_hosts: "{{ on_lab_hosts }}"
-        addresses: "{{ dict(groups.all | zip(groups.all | map('extract', hostvars) | map(attribute='ansible_host', default=''))) }}"
-        access: "{{ guest_access | default(none) }}"
-        generators: "{{ generator_names }}"
-        prometheus_url: "{{ (loadaware_options | default({})).prometheus_url | default('') }}"
+      lab_inventory_zones: "{{ topology_zones | default({}) }}"
+      lab_inventory_hardware: "{{ compute_hardware }}"
+      lab_inventory_cloud: "{{ declared_cloud }}"
     - role: toolchain
 
 - name: Lab hosts

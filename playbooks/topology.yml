@@ -1,4 +1,8 @@
 ---
+# -e topology_prune=true also deletes what the kit made and the inventory no longer declares.
+- name: Gather the computes' facts
+  ansible.builtin.import_playbook: facts.yml
+
 - name: Topology
   hosts: localhost
   vars:
@@ -25,7 +29,6 @@
         topology_subnet: "{{ '' if (guest_access | default({})).network is defined else testbed_guest_subnet }}"
         topology_gateway: "{{ testbed_guest_gateway | default('') }}"
         topology_pool: "{{ testbed_guest_pool | default({}) }}"
-        topology_flavor_prefix: "{{ flavor_prefix }}"
         topology_image_name: "{{ 'weighbridge' if cloud_kind == 'quick' else own_name }}"
         topology_image_file: "{{ lab.state_dir }}/guest.qcow2"
         topology_public_key_file: "{{ lab.state_dir }}/guest_key.pub"

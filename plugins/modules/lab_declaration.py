@@ -10,9 +10,15 @@ from ansible.module_utils.basic import AnsibleModule
 FORMAT = 1
 SIZES = ("vcpus", "ram_mb", "disk_gb")
 CAPS = ("cpu_cores", "disk_iops", "disk_mbyte_s", "net_mbit_s")
+FACTS = ("ssd", *SIZES, "net_mbit_s")
+CONDITIONS = ("ssd", *(f"min_{fact}" for fact in FACTS[1:]))
 HOST_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}")
 CLOUDS = ("quick", "kolla", "existing")
 WAYS_IN = {"provider": (), "floating": ("floating_network",), "jump": ("jump_host",)}  # and what each needs
+
+
+def is_amount(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
 
 
 def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: str = "") -> Iterator[str]:
@@ -23,7 +29,7 @@ def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: s
         return
     yield from (f"{what}: {key} is missing" for key in required if key not in entry)
     for key, value in entry.items():
-        number = isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
+        number = is_amount(value)
         if key == mapping:
             if not isinstance(value, dict):
                 yield f"{what}: {key} must be a mapping, not {value!r}"
@@ -48,12 +54,16 @@ def lab_host_problems(controllers: list, computes: dict) -> Iterator[str]:
         yield from key_problems(f"{name}'s capacity", capacity, SIZES + CAPS)
 
 
-def real_host_problems(controllers: list, computes: dict, addresses: dict) -> Iterator[str]:
-    if not controllers:
-        yield "the group controllers is empty"
-    for name, address in addresses.items():
+def placeholders(cloud: dict | None) -> Iterator[str]:
+    """What a shipped inventory leaves for its user to fill in."""
+    for name, address in cloud["addresses"].items() if cloud and not cloud["on_lab_hosts"] else ():
         if re.fullmatch(r"192\.0\.2\.\d+", str(address)):
             yield f"{name}: ansible_host {address} is an example's address; put your server's in its place"
+
+
+def real_host_problems(controllers: list, computes: dict) -> Iterator[str]:
+    if not controllers:
+        yield "the group controllers is empty"
     for name, capacity in computes.items():
         stated = tuple(key for key in CAPS if key in capacity) if isinstance(capacity, dict) else CAPS
         for problem in key_problems(f"{name}'s capacity", capacity, stated):
@@ -85,8 +95,53 @@ def access_problems(cloud: dict) -> Iterator[str]:
             yield "guest_access: behind a jump host, load_generators needs a host that reaches guests"
 
 
+def fact_problems(what: str, entry: object, known: tuple[str, ...]) -> Iterator[str]:
+    if not isinstance(entry, dict):
+        yield f"{what} must be a mapping of {', '.join(known)}"
+        return
+    for key, value in entry.items():
+        if key not in known:
+            yield f"{what}: unknown key {key}; the keys are {', '.join(known)}"
+        elif key == "ssd" and not isinstance(value, bool):
+            yield f"{what}: ssd must be true or false, not {value!r}"
+        elif key != "ssd" and not is_amount(value):
+            yield f"{what}: {key} must be a number above 0, not {value!r}"
+
+
+def member_problems(what: str, group: object, computes: dict, mapping: str = "") -> Iterator[str]:
+    if isinstance(group, dict) and "select" in group:
+        if "hosts" in group:
+            yield f"{what}: give hosts or select, not both"
+        yield from fact_problems(f"{what}: select", group["select"], CONDITIONS)
+        group = {key: value for key, value in group.items() if key != "select"} | {"hosts": []}
+    if wrong := list(key_problems(what, group, ("hosts",), mapping)):
+        yield from wrong
+    elif isinstance(group, dict):
+        yield from (
+            f"{what}: {host} is not a compute" for host in group["hosts"] if str(host) not in computes
+        )
+
+
+def division_problems(zones: dict, aggregates: dict, computes: dict) -> Iterator[str]:
+    for name, aggregate in aggregates.items():
+        yield from member_problems(f"aggregate {name}", aggregate, computes, "metadata")
+    for name, zone in zones.items():
+        yield from member_problems(f"zone {name}", zone, computes)
+        if name in aggregates:
+            yield f"zone {name}: an aggregate has that name too, and in Nova a zone is an aggregate"
+        if ":" in name:
+            yield f"zone {name}: Nova reads a colon as the start of a host's name"
+
+
 def problems(
-    format: int, controllers: list, computes: dict, aggregates: dict, flavors: dict, cloud: dict | None = None
+    format: int,
+    controllers: list,
+    computes: dict,
+    aggregates: dict,
+    flavors: dict,
+    cloud: dict | None = None,
+    zones: dict | None = None,
+    hardware: dict | None = None,
 ) -> Iterator[str]:
     cloud = cloud or {"kind": "quick", "on_lab_hosts": True}
     if format > FORMAT:
@@ -98,7 +153,7 @@ def problems(
     if cloud["on_lab_hosts"]:
         yield from lab_host_problems(controllers, computes)
     else:
-        yield from real_host_problems(controllers, computes, cloud["addresses"])
+        yield from real_host_problems(controllers, computes)
     if cloud["kind"] != "quick":
         yield from access_problems(cloud)
         for name in set(cloud["generators"]) & computes.keys():
@@ -106,20 +161,17 @@ def problems(
     if cloud["kind"] == "existing":
         if not cloud["prometheus_url"]:
             yield "loadaware_options: prometheus_url is missing"
-        if aggregates:
-            yield "topology_aggregates: the kit uses an existing cloud's aggregates, and makes none"
-            aggregates = {}
+        for kind, declared in ("aggregates", aggregates), ("zones", zones):
+            if declared:
+                yield f"topology_{kind}: the kit uses an existing cloud's {kind}, and makes none"
+        aggregates, zones = {}, {}
     elif not computes:
         yield "the group computes is empty"
     for name, flavor in flavors.items():
         yield from key_problems(f"flavor {name}", flavor, SIZES, "extra_specs")
-    for name, aggregate in aggregates.items():
-        wrong = list(key_problems(f"aggregate {name}", aggregate, ("hosts",), "metadata"))
-        yield from wrong or (
-            f"aggregate {name}: {host} is not a compute"
-            for host in aggregate["hosts"]
-            if host not in computes
-        )
+    yield from division_problems(zones or {}, aggregates, computes)
+    for name, facts in (hardware or {}).items():
+        yield from fact_problems(f"{name}'s hardware", facts, FACTS)
 
 
 def main() -> None:
@@ -128,13 +180,15 @@ def main() -> None:
             "format": {"type": "int", "required": True},
             "controllers": {"type": "list", "elements": "str", "required": True},
             **{key: {"type": "dict", "required": True} for key in ("computes", "aggregates", "flavors")},
-            "cloud": {"type": "dict"},
+            **{key: {"type": "dict"} for key in ("cloud", "zones", "hardware")},
         },
         supports_check_mode=True,
     )
-    if found := list(problems(**module.params)):
-        module.fail_json(msg="\n- ".join(["The inventory is wrong:", *found]))
-    module.exit_json(changed=False)
+    wrong, unfilled = list(problems(**module.params)), list(placeholders(module.params["cloud"]))
+    if wrong or unfilled:
+        message = "\n- ".join(["The inventory is wrong:", *wrong, *unfilled])
+        module.fail_json(msg=message, problems=wrong, placeholders=unfilled)
+    module.exit_json(changed=False, problems=[], placeholders=[])
 
 
 if __name__ == "__main__":

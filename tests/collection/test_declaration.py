@@ -46,6 +46,11 @@ def test_a_good_declaration_has_no_problem(problems):
         ({"flavors": {"small": SIZE | {"extra_specs": "ssd"}}}, "extra_specs must be a mapping"),
         ({"aggregates": {"fast": {"hosts": ["c9"]}}}, "aggregate fast: c9 is not a compute"),
         ({"aggregates": {"fast": {"hosts": "c1"}}}, "hosts must be a list"),
+        ({"aggregates": {"fast": {"hosts": [], "select": {}}}}, "give hosts or select, not both"),
+        ({"aggregates": {"fast": {"select": {"ram_mb": 1}}}}, "fast: select: unknown key ram_mb"),
+        ({"zones": {"fast": {"hosts": []}}}, "zone fast: an aggregate has that name too"),
+        ({"zones": {"a:b": {"hosts": []}}}, "Nova reads a colon"),
+        ({"hardware": {"c1": {"ssd": "yes"}}}, "c1's hardware: ssd must be true or false"),
     ],
 )
 def test_a_mistake_is_named(problems, change, message):
@@ -89,6 +94,13 @@ KOLLA = {
 }
 
 
+def test_an_examples_address_is_a_placeholder(load):
+    (found,) = load("plugins/modules/lab_declaration.py").placeholders(
+        KOLLA | {"addresses": {"c1": "192.0.2.11"}}
+    )
+    assert "c1: ansible_host 192.0.2.11 is an example's address" in found
+
+
 def test_a_real_machine_may_be_controller_and_compute_and_declare_no_capacity(problems):
     assert problems({"cloud": KOLLA, "controllers": ["c1"], "computes": {"c1": {}}}) == []
 
@@ -97,7 +109,6 @@ def test_a_real_machine_may_be_controller_and_compute_and_declare_no_capacity(pr
     ("change", "message"),
     [
         ({"kind": "Kolla"}, "testbed_cloud is 'Kolla'; choose from quick, kolla, existing"),
-        ({"addresses": {"c1": "192.0.2.11"}}, "c1: ansible_host 192.0.2.11 is an example's address"),
         ({"access": None}, "guest_access needs via, one of provider, floating, jump"),
         ({"access": {"via": "provider"}}, "guest_access: allowed_from is missing"),
         ({"access": ACCESS | {"allowed_from": "10.0.0.0/24"}}, "allowed_from must list networks"),

@@ -16,9 +16,25 @@ flavor_prefix: "{{ own_name ~ '.' if cloud_kind == 'existing' else '' }}"
 controller_address: "{{ hostvars[groups.controllers | first].ansible_host }}"
 compute_names: "{{ groups.computes | default([]) }}"
 generator_names: "{{ [] if cloud_kind == 'quick' else groups.load_generators | default([]) }}"
-compute_capacities: >-
-  {{ dict(compute_names | zip(compute_names | map('extract', hostvars) | map(attribute='capacity', default={}))) }}
+host_settings: "{{ hostvars | host_settings(groups.all, compute_names) }}"
+compute_capacities: "{{ host_settings.capacity }}"
+compute_hardware: "{{ host_settings.hardware }}"
+declared_cloud:
+  kind: "{{ cloud_kind }}"
+  on_lab_hosts: "{{ on_lab_hosts }}"
+  addresses: "{{ host_settings.address }}"
+  access: "{{ guest_access | default(none) }}"
+  generators: "{{ generator_names }}"
+  prometheus_url: "{{ (loadaware_options | default({})).prometheus_url | default('') }}"
 passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
+
+facts_file: "{{ lab.state_dir }}/facts.json"
+# What the inventory says of a host wins over what was gathered.
+topology_facts: >-
+  {{ (lookup('file', facts_file) | from_json if facts_file is file else {}) | dict2items | selectattr('key', 'in', compute_names)
+     | items2dict | combine(compute_capacities, compute_hardware, recursive=true) }}
+topology_record: "{{ lab.state_dir }}/topology.made"
+topology_flavor_prefix: "{{ flavor_prefix }}"
 
 openstack_service_controller: "{{ controller_address }}"
 openstack_service_passwords: "{{ passwords }}"

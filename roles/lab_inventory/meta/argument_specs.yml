@@ -9,6 +9,8 @@ argument_specs:
       lab_inventory_computes: {type: dict, required: true, description: Each compute's capacity.}
       lab_inventory_aggregates: {type: dict, required: true, description: Aggregates by name.}
       lab_inventory_flavors: {type: dict, required: true, description: Flavors by name.}
+      lab_inventory_zones: {type: dict, description: Availability zones by name.}
+      lab_inventory_hardware: {type: dict, description: Each compute's declared facts.}
       lab_inventory_cloud:
         type: dict
         description: >-

@@ -9,4 +9,6 @@
     computes: "{{ lab_inventory_computes }}"
     aggregates: "{{ lab_inventory_aggregates }}"
     flavors: "{{ lab_inventory_flavors }}"
+    zones: "{{ lab_inventory_zones | default({}) }}"
+    hardware: "{{ lab_inventory_hardware | default({}) }}"
     cloud: "{{ lab_inventory_cloud | default(omit) }}"

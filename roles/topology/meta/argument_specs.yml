@@ -1,10 +1,14 @@
 ---
 argument_specs:
   main:
-    short_description: Make the declared aggregates and flavors, and the guests' network, image and key pair
-    description: Runs where the APIs can be reached, with OS_CLOUD set. It deletes nothing that is no longer declared.
+    short_description: Make the declared zones, aggregates and flavors, and the guests' network, image and key pair
+    description: Runs where the APIs can be reached, with OS_CLOUD set.
     options:
-      topology_aggregates: {type: dict, default: {}, description: "By name: hosts, and optionally metadata."}
+      topology_zones: {type: dict, default: {}, description: "By name: hosts or select."}
+      topology_aggregates: {type: dict, default: {}, description: "By name: hosts or select, and optionally metadata."}
+      topology_facts: {type: dict, default: {}, description: "By compute: the facts that select reads."}
+      topology_record: {type: str, default: "", description: A file for the ids of what the role makes.}
+      topology_prune: {type: bool, default: false, description: Delete what is in that record and is no longer declared.}
       topology_flavors: {type: dict, default: {}, description: "By name: vcpus, ram_mb, disk_gb, and optionally extra_specs."}
       topology_flavor_prefix: {type: str, default: "", description: "If given, flavors are private and their names begin with it."}
       topology_subnet: {type: str, required: true, description: The guests' subnet; empty to make no network.}

@@ -1,31 +1,6 @@
 ---
-- name: Make the aggregates
-  openstack.cloud.host_aggregate:
-    name: "{{ item.key }}"
-    hosts: "{{ item.value.hosts }}"
-    metadata: "{{ item.value.metadata | default({}) | nova_strings or omit }}"
-  loop: "{{ topology_aggregates | dict2items }}"
-  loop_control:
-    label: "{{ item.key }}"
-
-- name: Read the flavors
-  openstack.cloud.compute_flavor_info:
-  register: topology_present
-
-# Hints that `profiles learn --apply` wrote stay, unless the inventory states others.
-- name: Make the flavors
-  openstack.cloud.compute_flavor:
-    name: "{{ topology_flavor_prefix }}{{ item.key }}"
-    is_public: "{{ not topology_flavor_prefix }}"
-    vcpus: "{{ item.value.vcpus }}"
-    ram: "{{ item.value.ram_mb }}"
-    disk: "{{ item.value.disk_gb }}"
-    extra_specs: >-
-      {{ topology_present.flavors | hints_of(topology_flavor_prefix ~ item.key)
-         | combine(item.value.extra_specs | default({}) | nova_strings) }}
-  loop: "{{ topology_flavors | dict2items }}"
-  loop_control:
-    label: "{{ item.key }}"
+- name: Make the zones, aggregates and flavors
+  ansible.builtin.import_tasks: divisions.yml
 
 - name: Make the guests' network
   openstack.cloud.network:

@@ -1,0 +1,38 @@
+---
+# Writes what the inventory declares, and its mistakes, to -e answer_file=PATH. It contacts no host.
+- name: Declaration
+  hosts: localhost
+  tasks:
+    - name: Read every host's variables once
+      ansible.builtin.set_fact:
+        host_settings: "{{ hostvars | host_settings(groups.all, compute_names) }}"
+
+    - name: Look for mistakes
+      lab_declaration:
+        format: "{{ weighbridge_format | default(1) }}"
+        controllers: "{{ groups.controllers | default([]) }}"
+        computes: "{{ compute_capacities }}"
+        hardware: "{{ compute_hardware }}"
+        zones: "{{ topology_zones | default({}) }}"
+        aggregates: "{{ topology_aggregates | default({}) }}"
+        flavors: "{{ topology_flavors | default({}) }}"
+        cloud: "{{ declared_cloud }}"
+      register: checked
+      failed_when: checked.problems is not defined
+
+    - name: Keep the declaration
+      ansible.builtin.copy:
+        content: "{{ (found if checked.problems else found | combine(sound)) | to_json }}"
+        dest: "{{ answer_file }}"
+        mode: "0600"
+      vars:
+        found:
+          problems: "{{ checked.problems }}"
+          placeholders: "{{ checked.placeholders }}"
+        sound:
+          - "{{ topology_aggregates | default({}) | resolved_topology(topology_zones | default({}), topology_flavors | default({}), topology_facts) }}"
+          - kind: "{{ cloud_kind }}"
+            hosts: "{{ topology_facts }}"
+            # Names alone, since the values may hold a password.
+            empty_options: "{{ loadaware_options | default({}) | dict2items | selectattr('value', 'eq', '') | map(attribute='key') }}"
+            login: "{{ admin_login if cloud_kind == 'existing' else {} }}"
