@@ -7,6 +7,7 @@ import typer
 
 from weighbridge.cli import (
     calibrate,
+    check,
     explain,
     generate,
     importing,
@@ -16,12 +17,15 @@ from weighbridge.cli import (
     replay,
     report,
     run,
+    topology,
 )
 from weighbridge.errors import WeighbridgeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for command in (run.run, lab.up, lab.down, lab.status, lab.shell, calibrate.calibrate):
     app.command()(command)
+app.command()(check.check)
+app.add_typer(topology.app, name="topology")
 app.add_typer(policy.app, name="policy")
 app.command()(explain.explain)
 app.add_typer(profiles.app, name="profiles")

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -82,6 +83,29 @@ def preview(name: str, inventory: Path, variables: Mapping[str, object]) -> None
     command = tethered([*_command(name, inventory, variables), "--check", "--diff"])
     if subprocess.run(command, env=ansible_environment() | changes_only, stdin=subprocess.DEVNULL).returncode:
         raise WeighbridgeError("the check stopped at the failure above; nothing was changed")
+
+
+def ask(
+    name: str, inventory: Path, failure: type[WeighbridgeError] = WeighbridgeError, **variables: object
+) -> Any:
+    """The JSON that a playbook which changes nothing writes to its `answer_file`."""
+    if not inventory.exists():
+        raise InputError(f"the inventory {inventory} does not exist")
+    strict = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"}
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder, "answer.json")
+        done = subprocess.run(
+            tethered(_command(name, inventory.resolve(), variables | {"answer_file": str(answer)})),
+            env=ansible_environment() | _PLAIN_OUTPUT | strict,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        if done.returncode:
+            said = follow(done.stdout.splitlines(), lambda play, task: None)
+            raise failure(f"{inventory}: {said or done.stdout.strip()}")
+        return json.loads(answer.read_bytes())
 
 
 def _command(name: str, inventory: Path, variables: Mapping[str, object]) -> list[str | Path]:

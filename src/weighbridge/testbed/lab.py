@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.paths import PROJECT, cache_dir, log_dir, state_dir
-from weighbridge.testbed.ansible import Progress, preview, read_inventory, run_playbook
+from weighbridge.testbed.ansible import Progress, ask, preview, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
 from weighbridge.workloads.guest import proxy_command
@@ -143,6 +143,13 @@ class Lab:
         self._require(self.is_built)
         self._play("scheduler", scheduler_policy=policy, trial_options=dict(options or {}))
         return self.confirmed_settings()
+
+    def plan_topology(self, prune: bool) -> dict[str, list[str]]:
+        self._require(self.is_built)
+        return ask("topology_plan", self.inventory, topology_prune=prune)
+
+    def apply_topology(self, prune: bool) -> None:
+        self._play("topology", topology_prune=prune)
 
     def remove_plugin(self) -> None:
         self._play("scheduler_remove")

@@ -1,0 +1,110 @@
+"""`weighbridge check`."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from weighbridge.cli.options import AsJson
+from weighbridge.errors import InputError
+
+if TYPE_CHECKING:
+    from weighbridge.topology.declaration import Declaration, Finding
+
+
+@dataclasses.dataclass
+class Verdict:
+    path: str
+    kind: str
+    errors: list[str] = dataclasses.field(default_factory=list)
+    warnings: list[str] = dataclasses.field(default_factory=list)
+    hosts_by_flavor: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+
+    def add(self, findings: Iterable["Finding"]) -> None:
+        from weighbridge.topology.sources import Sources
+
+        sources = Sources(Path(self.path))
+        for each in findings:
+            key = "" if each.cause.startswith(each.keys[:1]) else ".".join(each.keys)
+            line = ": ".join(filter(None, (sources.place(each.keys), key, each.cause)))
+            (self.errors if each.level == "error" else self.warnings).append(line)
+
+
+def kind_of(path: Path) -> Literal["inventory", "campaign", "scenario"]:
+    if path.is_dir():
+        has_tables = any(each.suffix.casefold() == ".csv" for each in path.iterdir())
+        return "scenario" if has_tables else "inventory"
+    try:
+        top_keys = set(re.findall(rb"""(?m)^(?:\xef\xbb\xbf|\{)?["']?(\w+)["']? *:""", path.read_bytes()))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if top_keys & {b"vms", b"hosts"}:
+        return "scenario"
+    return "campaign" if top_keys & {b"format", b"policies", b"measured"} else "inventory"
+
+
+def check_inventory(verdict: Verdict) -> "Declaration":
+    from weighbridge.testbed.ansible import ask
+    from weighbridge.topology import review
+    from weighbridge.topology.declaration import Declaration
+    from weighbridge.topology.sources import Sources
+
+    try:
+        declared = Declaration.model_validate(ask("declaration", Path(verdict.path), failure=InputError))
+    except InputError as error:  # Ansible does not say which file of variables it could not parse
+        broken = Sources(Path(verdict.path)).syntax_errors() if "YAML parsing" in str(error) else ()
+        raise InputError("\n".join(broken) or str(error)) from error
+    fitted = review.fits(declared)
+    verdict.add(review.review(declared, fitted))
+    verdict.hosts_by_flavor = {name: sorted(fit.possible_hosts) for name, fit in fitted.items()}
+    return declared
+
+
+def check_all(paths: list[Path]) -> list[Verdict]:
+    """Inventories come first, so that campaigns can be held against them."""
+    verdicts, declarations = [Verdict(str(path), kind_of(path)) for path in paths], []
+    for verdict in sorted(verdicts, key=lambda each: each.kind != "inventory"):
+        try:
+            if verdict.kind == "inventory":
+                declarations.append(check_inventory(verdict))
+            elif verdict.kind == "campaign":
+                from weighbridge.campaign.definition import load
+                from weighbridge.topology.review import review_campaign
+
+                campaign = load(Path(verdict.path).absolute())
+                for declared in declarations:
+                    verdict.add(review_campaign(campaign, declared))
+            else:
+                from weighbridge import scenario
+
+                scenario.load(Path(verdict.path).absolute())
+        except InputError as error:
+            verdict.errors.append(str(error))
+    return verdicts
+
+
+def check(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Inventories, campaigns or scenarios.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Find mistakes, with no cloud and no root. Exits with 2 if there is an error."""
+    verdicts = check_all(paths)
+    if as_json:
+        print(json.dumps(list(map(dataclasses.asdict, verdicts)), indent=2))
+    for verdict in () if as_json else verdicts:
+        for level, lines in ("warning", verdict.warnings), ("error", verdict.errors):
+            for line in lines:
+                typer.echo(f"{level}: {line}", err=True)
+        print(f"{verdict.path}: this {verdict.kind} {'has errors' if verdict.errors else 'passes'}")
+        for flavor, hosts in verdict.hosts_by_flavor.items():
+            from weighbridge.topology.review import some
+
+            print(f"  {flavor} can go to {some(hosts) or 'no host'}")
+    if any(verdict.errors for verdict in verdicts):
+        raise typer.Exit(InputError.exit_code)

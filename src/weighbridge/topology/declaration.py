@@ -1,0 +1,66 @@
+"""What an inventory declares, as playbooks/declaration.yml resolves it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+ZONE = "availability_zone"
+DEFAULT_ZONE = "nova"
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["error", "warning"]
+    cause: str
+    keys: tuple[str, ...] = ()  # from an inventory variable downwards
+
+
+class Aggregate(BaseModel):
+    hosts: list[str]
+    undecided: list[str] = []  # their facts are not known yet
+    metadata: dict[str, str] | None = None
+
+    @property
+    def zone(self) -> str | None:
+        return (self.metadata or {}).get(ZONE)
+
+
+class Flavor(BaseModel):
+    vcpus: int
+    ram_mb: int
+    disk_gb: int
+    extra_specs: dict[str, str] = {}
+
+
+class Declaration(BaseModel):
+    """With problems, the rest is empty."""
+
+    problems: list[str] = []
+    placeholders: list[str] = []
+    kind: str = "quick"
+    hosts: dict[str, dict[str, bool | float]] = {}  # each compute's facts
+    aggregates: dict[str, Aggregate] = {}
+    flavors: dict[str, Flavor] = {}
+    empty_options: list[str] = []
+    login: dict[str, str] = {}
+
+    def is_zone(self, name: str) -> bool:
+        return self.aggregates[name].metadata == {ZONE: name}
+
+    def keys_of(self, aggregate: str) -> tuple[str, str]:
+        return "topology_zones" if self.is_zone(aggregate) else "topology_aggregates", aggregate
+
+    @cached_property
+    def memberships(self) -> dict[str, list[str]]:
+        """Each host's aggregates, zones among them."""
+        found: dict[str, list[str]] = {host: [] for host in self.hosts}
+        for name, aggregate in self.aggregates.items():
+            for host in aggregate.hosts:
+                found[host].append(name)
+        return found
+
+    def zones_of(self, host: str) -> list[str]:
+        zones = {zone for name in self.memberships[host] if (zone := self.aggregates[name].zone)}
+        return sorted(zones) or [DEFAULT_ZONE]

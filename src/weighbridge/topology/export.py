@@ -1,0 +1,62 @@
+"""A live cloud's zones, aggregates and flavors, as an inventory's variables."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+from openstack.compute.v2.aggregate import Aggregate
+from openstack.compute.v2.flavor import Flavor
+
+from weighbridge.campaign.flavors import OWN
+from weighbridge.topology.declaration import ZONE
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        """Ansible would evaluate Jinja in a value."""
+        is_template = re.search(r"\{[{%#]", data)
+        return self.represent_scalar("!unsafe", data, "'") if is_template else super().represent_str(data)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def _beyond_the_format(flavor: Flavor) -> str:
+    reasons = {
+        "it is private": not flavor.is_public,
+        "it has no root disk": not flavor.disk,
+        "it has an ephemeral disk": flavor.ephemeral,
+        "it has swap": flavor.swap,
+    }
+    return " and ".join(reason for reason, holds in reasons.items() if holds)
+
+
+def export(aggregates: Iterable[Aggregate], flavors: Iterable[Flavor]) -> tuple[str, list[str]]:
+    """The YAML, and what had to be left out of it."""
+    document: dict[str, dict[str, Any]] = {
+        "topology_zones": {},
+        "topology_aggregates": {},
+        "topology_flavors": {},
+    }
+    for aggregate in sorted(aggregates, key=lambda each: each.name):
+        hosts, metadata = {"hosts": sorted(aggregate.hosts or [])}, dict(aggregate.metadata or {})
+        if metadata == {ZONE: aggregate.name}:
+            document["topology_zones"][aggregate.name] = hosts
+        else:
+            document["topology_aggregates"][aggregate.name] = hosts | (
+                {"metadata": metadata} if metadata else {}
+            )
+    left_out = []
+    for flavor in sorted(flavors, key=lambda each: each.name):
+        if flavor.name.startswith(OWN):
+            continue
+        if reason := _beyond_the_format(flavor):
+            left_out.append(f"flavor {flavor.name}: {reason}")
+            continue
+        size = {"vcpus": flavor.vcpus, "ram_mb": flavor.ram, "disk_gb": flavor.disk}
+        specs = {"extra_specs": dict(flavor.extra_specs)} if flavor.extra_specs else {}
+        document["topology_flavors"][flavor.name] = size | specs
+    return yaml.dump(
+        document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, explicit_start=True
+    ), left_out

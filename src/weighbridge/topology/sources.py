@@ -1,0 +1,62 @@
+"""Where in a user's YAML files a key stands."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import yaml
+
+
+class Sources:
+    def __init__(self, path: Path) -> None:
+        """`path` is a file or an inventory's folder. Ansible also reads the variables beside a file."""
+        self._path = path
+        folders = [path] if path.is_dir() else [path.parent / "group_vars", path.parent / "host_vars"]
+        self._files = sorted(file for folder in folders for file in folder.rglob("*.y*ml"))
+        self._files += [] if path.is_dir() else [path]
+        self._marks: dict[str, list[tuple[Path, yaml.Node, yaml.Node]]] | None = None
+
+    def place(self, keys: Sequence[str]) -> str:
+        """The file and line of the deepest of the keys that a file has."""
+        best, found = 0, str(self._path)
+        for file, name, node in self._index().get(keys[0], ()) if keys else ():
+            depth = 1
+            for key in keys[1:]:
+                if not (pair := next((each for each in _pairs(node) if each[0].value == key), None)):
+                    break
+                (name, node), depth = pair, depth + 1
+            if depth > best:
+                best, found = depth, f"{file}, line {name.start_mark.line + 1}"
+        return found
+
+    def syntax_errors(self) -> Iterator[str]:
+        for file in self._files:
+            try:
+                yaml.compose(file.read_bytes(), yaml.CSafeLoader)
+            except yaml.MarkedYAMLError as error:
+                line = error.problem_mark.line + 1 if error.problem_mark else 1
+                yield f"{file}, line {line}: {error.problem}"
+            except (OSError, yaml.YAMLError) as error:
+                yield f"{file}: {error}"
+
+    def _index(self) -> dict[str, list[tuple[Path, yaml.Node, yaml.Node]]]:
+        if self._marks is None:
+            self._marks = {}
+            for file in self._files:
+                with contextlib.suppress(OSError, yaml.YAMLError):  # such as an INI inventory
+                    for name, node in _all_pairs(yaml.compose(file.read_bytes(), yaml.CSafeLoader), set()):
+                        self._marks.setdefault(str(name.value), []).append((file, name, node))
+        return self._marks
+
+
+def _pairs(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
+    return node.value if isinstance(node, yaml.MappingNode) else []
+
+
+def _all_pairs(node: yaml.Node | None, seen: set[int]) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """Shallow ones first. An alias is followed once."""
+    if id(node) not in seen:
+        seen.add(id(node))
+        yield from _pairs(node)
+        for _, value in _pairs(node):
+            yield from _all_pairs(value, seen)

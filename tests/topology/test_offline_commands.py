@@ -1,0 +1,110 @@
+"""Through real Ansible, with no host contacted."""
+
+import json
+import shutil
+
+import pytest
+from openstack.compute.v2.aggregate import Aggregate
+from openstack.compute.v2.flavor import Flavor
+from typer.testing import CliRunner
+
+from weighbridge.cli import app
+from weighbridge.paths import PROJECT
+from weighbridge.testbed.ansible import ask
+from weighbridge.topology.export import export
+
+
+def weighbridge(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, env={"COLUMNS": "200"})
+
+
+@pytest.fixture
+def inventory_with(tmp_path):
+    def make(topology):
+        shutil.copytree(PROJECT / "inventories" / "local", tmp_path, dirs_exist_ok=True)
+        (tmp_path / "group_vars/all/topology.yml").write_text(topology)
+        return tmp_path
+
+    return make
+
+
+@pytest.mark.parametrize("inventory", sorted((PROJECT / "inventories").iterdir()), ids=lambda path: path.name)
+def test_every_shipped_inventory_passes(inventory):
+    done = weighbridge("check", inventory)
+    assert done.exit_code == 0, done.output
+    assert "this inventory passes" in done.stdout
+
+
+def test_every_kind_of_file_is_told_apart_and_a_bad_one_hides_no_other(tmp_path):
+    (bad := tmp_path / "bad.yml").write_text("format: 1\npolicies: [best]\n")
+    shipped = [PROJECT / "benchmarks/standard.yml", PROJECT / "benchmarks/scenarios/default.yml"]
+    done = weighbridge("check", "--json", bad, *shipped, PROJECT / "inventories/local/hosts.yml")
+    verdicts = json.loads(done.stdout)
+    assert done.exit_code == 2
+    assert [(each["kind"], bool(each["errors"])) for each in verdicts] == [
+        ("campaign", True),
+        ("campaign", False),
+        ("scenario", False),
+        ("inventory", False),
+    ]
+    assert "nova-subset3 places" in verdicts[1]["warnings"][0]
+    assert verdicts[3]["hosts_by_flavor"]["ssd.large"] == ["compute1", "compute2"]
+
+
+@pytest.mark.parametrize(
+    ("topology", "message"),
+    [
+        (
+            "topology_flavors:\n  f:\n   {vcpus: 1, ram_mb: 1, disk_gb: 1,\n   extra_specs: {owner: ops}}\n",
+            "topology.yml, line 4: topology_flavors.f.extra_specs.owner: no host can take",
+        ),
+        (
+            "topology_zones:\n  east: {hosts: [c9]}\n",
+            "topology.yml, line 2: topology_zones.east: zone east: c9 is not",
+        ),
+        ("topology_zones: [east]\n", "zones"),
+        ("topology_zones: {east: {hosts: '{{ missing }}'}}\n", "'missing' is undefined"),
+        ("topology_zones: {\n", "topology.yml, line 2"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_key(inventory_with, topology, message):
+    done = weighbridge("check", inventory_with(topology))
+    assert done.exit_code == 2
+    assert message in done.stderr
+
+
+def test_the_tree_has_selected_and_templated_members_and_names_as_text(inventory_with):
+    topology = """
+    topology_zones: {east: {hosts: "{{ groups.computes[:1] }}"}}
+    topology_aggregates: {"[red]big": {select: {min_ram_mb: 2560}, metadata: {big: true}}}
+    topology_flavors: {f: {vcpus: 1, ram_mb: 1, disk_gb: 1, extra_specs: {big: true}}}
+    """
+    lines = weighbridge("topology", "show", "-i", inventory_with(topology)).stdout.splitlines()
+    assert [line.strip("│├└─ ") for line in lines[1:]] == [
+        "zone east",
+        "compute1  in [red]big",
+        "zone nova",
+        "compute2  in [red]big",
+        "compute3",
+        "flavors",
+        "f: 1 vCPU, 1 MB, 1 GB  on compute1, compute2",
+    ]
+
+
+def test_an_export_reads_back_as_the_same_text(inventory_with):
+    odd = {"a:jinja": "{{ 6 * 7 }}", "a:switch": "True", "a:octal": "007", "a:word": "no", "a:name": "größe"}
+    aggregates = [
+        Aggregate(name="east", hosts=["compute1"], metadata={"availability_zone": "east"}),
+        Aggregate(name="odd", hosts=["compute2"], metadata=odd),
+    ]
+    flavors = [
+        Flavor(name="1", vcpus=1, ram=64, disk=1, is_public=True, extra_specs=odd),
+        Flavor(name="volume", vcpus=1, ram=64, disk=0, is_public=True),
+    ]
+    text, left_out = export(aggregates, flavors)
+    declared = ask("declaration", inventory_with(text))
+    assert {name: each["metadata"] for name, each in declared["aggregates"].items()} == {
+        each.name: each.metadata for each in aggregates
+    }
+    assert declared["flavors"] == {"1": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": odd}}
+    assert left_out == ["flavor volume: it has no root disk"]
