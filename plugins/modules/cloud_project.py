@@ -4,7 +4,7 @@ A project or user of the same name that the kit did not make is neither used nor
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import openstack
 from ansible.module_utils.basic import AnsibleModule
@@ -20,7 +20,7 @@ CAMPAIGN_FLAVORS = "weighbridge-campaign."
 class Project:
     def __init__(self, cloud: Connection, name: str, dry: bool) -> None:
         self.cloud, self.name, self.dry = cloud, name, dry
-        self.identity: Any = cloud.identity  # typed as v2 or v3, and v2 is gone
+        self.identity = cast(Any, cloud.identity)  # typed as v2 or v3, and v2 is gone
         self.changes: list[str] = []
         self.project: Any = self._own("project", self.identity.projects)
         self.user: Any = self._own("user", self.identity.users)

@@ -126,7 +126,8 @@ def refusals(after: dict[str, dict], steps: list[Step], live: Live) -> Iterator[
 
 def plan(aggregates: dict, flavors: dict, live: Live, made: set[str], prune: bool) -> Plan:
     """`made` holds the ids of what the kit made, which alone may be pruned."""
-    steps, left, after = [], [], dict(live.aggregates)
+    steps: list[Step] = []
+    left, after = [], dict(live.aggregates)
     for name, declared in aggregates.items():
         steps += aggregate_steps(name, declared, live)
         metadata = metadata_after(declared, live.aggregates.get(name, {"metadata": {}}))
