@@ -16,6 +16,9 @@
         zones: "{{ topology_zones | default({}) }}"
         aggregates: "{{ topology_aggregates | default({}) }}"
         flavors: "{{ topology_flavors | default({}) }}"
+        layout: "{{ declared_layout }}"
+        images: "{{ topology_images | default({}) }}"
+        networks: "{{ topology_networks | default({}) }}"
         cloud: "{{ declared_cloud }}"
       register: checked
       failed_when: checked.problems is not defined
@@ -30,9 +33,12 @@
           problems: "{{ checked.problems }}"
           placeholders: "{{ checked.placeholders }}"
         sound:
-          - "{{ topology_aggregates | default({}) | resolved_topology(topology_zones | default({}), topology_flavors | default({}), topology_facts) }}"
+          - "{{ declared_topology }}"
           - kind: "{{ cloud_kind }}"
             hosts: "{{ topology_facts }}"
+            places: "{{ layout.hosts }}"
+            images: "{{ topology_images | default({}) }}"
+            networks: "{{ topology_networks | default({}) }}"
             # Names alone, since the values may hold a password.
             empty_options: "{{ loadaware_options | default({}) | dict2items | selectattr('value', 'eq', '') | map(attribute='key') }}"
             login: "{{ admin_login if cloud_kind == 'existing' else {} }}"

@@ -14,8 +14,32 @@
       lab_inventory_flavors: "{{ topology_flavors | default({}) }}"
       lab_inventory_zones: "{{ topology_zones | default({}) }}"
       lab_inventory_hardware: "{{ compute_hardware }}"
+      lab_inventory_layout: "{{ declared_layout }}"
+      lab_inventory_images: "{{ topology_images | default({}) }}"
+      lab_inventory_networks: "{{ topology_networks | default({}) }}"
       lab_inventory_cloud: "{{ declared_cloud }}"
     - role: toolchain
+
+- name: Hosts that left the inventory
+  hosts: localhost:&quick_cloud
+  vars:
+    ansible_python_interpreter: "{{ api_python }}"
+  environment: "{{ api_environment }}"
+  tasks:
+    - name: Refuse what needs a new lab
+      ansible.builtin.fail:
+        msg: "{{ layout_change.refusals | join('\n') }}"
+      when: layout_change.refusals | length > 0
+
+    - name: Take computes out
+      ansible.builtin.include_role:
+        name: lab_departures
+      vars:
+        lab_departures_hosts: "{{ layout_change.leaving[each_region] }}"
+        lab_departures_lab: "{{ lab }}"
+      loop: "{{ layout_change.leaving | list }}"
+      loop_control:
+        loop_var: each_region
 
 - name: Lab hosts
   hosts: localhost:&lab_machines
@@ -36,6 +60,12 @@
       lab_hosts_generator: "{{ generator_names | first | default('') }}"
       lab_hosts_management_subnet: "{{ testbed_management_subnet }}"
       lab_hosts_guest_subnet: "{{ testbed_guest_subnet }}"
+  tasks:
+    - name: Note where each host is
+      ansible.builtin.copy:
+        content: "{{ layout | to_json }}"
+        dest: "{{ layout_file }}"
+        mode: "0600"
 
 - name: Guest image
   hosts: localhost
@@ -56,12 +86,18 @@
   vars:
     ansible_python_interpreter: "{{ api_python }}"
   environment: "{{ admin_environment }}"
-  roles:
-    - role: project
-      project_name: "{{ own_name }}"
-      project_cloud: "{{ testbed_name }}"
-      project_dir: "{{ lab.state_dir }}"
-      project_allowed_from: "{{ guest_access.allowed_from }}"
+  tasks:
+    - name: Make it in each region
+      ansible.builtin.include_role:
+        name: project
+      vars:
+        project_name: "{{ own_name }}"
+        project_cloud: "{{ testbed_name }}{{ region_suffix }}"
+        project_dir: "{{ lab.state_dir }}"
+        project_allowed_from: "{{ guest_access.allowed_from }}"
+      loop: "{{ region_names }}"
+      loop_control:
+        loop_var: each_region
 
 - name: Load generators
   hosts: load_generators:!quick_cloud

@@ -1,6 +1,6 @@
 ---
 - name: Kolla's hosts
-  hosts: controllers:computes:&kolla_cloud
+  hosts: controllers:cell_controllers:computes:&kolla_cloud
   any_errors_fatal: true
   roles:
     - role: kolla_hosts
@@ -14,19 +14,24 @@
         tasks_from: mounts
       when: "'controllers' in group_names"
 
+    - name: Let aggregates be exclusive
+      ansible.builtin.copy:
+        content: "[scheduler]\nenable_isolated_aggregate_filtering = true\n"
+        dest: /var/lib/nova-loadaware/conf.d/isolation.conf
+        mode: "0644"
+      when: "'controllers' in group_names"
+
 - name: Kolla-Ansible
   hosts: localhost:&kolla_cloud
-  roles:
-    - role: kolla_config
-      kolla_config_dir: "{{ kolla_dir }}"
-      kolla_config_globals: "{{ kolla_globals | default({}) }}"
-      kolla_config_groups: "{{ kolla_groups | default({}) }}"
-      kolla_config_user_dir: "{{ kolla_settings_dir | default('') }}"
-      kolla_config_virt_types: "{{ dict(compute_names | zip(compute_names | map('extract', hostvars, 'kolla_hosts_virt_type'))) }}"
-    - role: kolla_deploy
-      kolla_deploy_dir: "{{ kolla_dir }}"
-      kolla_deploy_inventories: "{{ own_inventories }}"
-      kolla_deploy_watched: "{{ [kolla_settings_dir] if kolla_settings_dir is defined else [] }}"
-      kolla_deploy_bootstrap: "{{ kolla_bootstrap | default(true) }}"
-      kolla_deploy_test_images: "{{ kolla_use_test_images | default(false) }}"
-      kolla_deploy_prefix: "{{ network_prefix }}"
+  tasks:
+    - name: Deploy each region, that with Keystone first
+      ansible.builtin.include_tasks: tasks/region_kolla.yml
+      loop: "{{ region_names }}"
+      loop_control:
+        loop_var: each_region
+
+    - name: Note where each host is
+      ansible.builtin.copy:
+        content: "{{ layout | to_json }}"
+        dest: "{{ layout_file }}"
+        mode: "0600"

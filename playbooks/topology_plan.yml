@@ -1,5 +1,5 @@
 ---
-# Writes what topology.yml would do to zones, aggregates and flavors to -e answer_file=PATH, and changes nothing in the cloud.
+# Writes what topology.yml would do in each region to -e answer_file=PATH, and changes nothing in the cloud.
 - name: Gather the computes' facts
   ansible.builtin.import_playbook: facts.yml
 
@@ -9,14 +9,15 @@
     ansible_python_interpreter: "{{ api_python }}"
   environment: "{{ api_environment }}"
   tasks:
-    - name: Compare the declaration with the cloud
-      ansible.builtin.import_role:
-        name: topology
-        tasks_from: divisions
-      check_mode: true
+    - name: Compare the declaration with each region that is built
+      ansible.builtin.include_tasks: tasks/region_plan.yml
+      loop: "{{ region_names }}"
+      loop_control:
+        loop_var: each_region
+      when: (lab.state_dir ~ '/cloud' ~ region_suffix ~ '.json') is file
 
     - name: Keep the plan
       ansible.builtin.copy:
-        content: "{{ topology_done.plan | to_json }}"
+        content: "{{ {'regions': plans, 'hosts': layout_change} | to_json }}"
         dest: "{{ answer_file }}"
         mode: "0600"

@@ -1,10 +1,13 @@
 """Inventory values as Nova wants them spelt."""
 
+import hashlib
 import ipaddress
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 _ZONE = "availability_zone"
+_SCOPE = "aggregate_instance_extra_specs:"
 _HINTS = {f"loadaware:{hint}" for hint in ("cpu_cores", "ram_mb", "disk_mbyte_s", "disk_iops", "net_mbit_s")}
 
 
@@ -34,13 +37,41 @@ def _members(group: Mapping[str, Any], facts: Mapping[str, Mapping[str, Any]]) -
     }
 
 
+def _trait(key: str, value: str) -> str:
+    """The hash keeps apart what differs only in case or punctuation."""
+    words = re.sub(r"[^A-Z0-9]+", "_", f"{key}_{value}".upper())[:200]
+    return f"CUSTOM_WEIGHBRIDGE_{words}_{hashlib.sha256(f'{key}={value}'.encode()).hexdigest()[:6].upper()}"
+
+
+def _isolate(exclusive: list[str], aggregates: dict, flavors: dict) -> dict[str, list[str]]:
+    """Nova isolates by traits. One stands for each pair of metadata, on all that have it or ask for it.
+
+    So a flavor that asks for the pair keeps every host that it had. Returns the hosts' traits.
+    """
+    traits: dict[tuple[str, str], str] = {}
+    for name in exclusive:
+        metadata = aggregates[name]["metadata"]
+        own = {pair: _trait(*pair) for pair in metadata.items() if ":" not in pair[0] and pair[0] != _ZONE}
+        metadata |= {f"trait:{trait}": "required" for trait in own.values()}
+        traits |= own
+    for specs in (flavor["extra_specs"] for flavor in flavors.values()):
+        asked = {(key.removeprefix(_SCOPE), value) for key, value in specs.items()}
+        specs |= {f"trait:{traits[pair]}": "required" for pair in sorted(asked & traits.keys())}
+    held: dict[str, set[str]] = {}
+    for aggregate in aggregates.values():
+        for pair in (aggregate["metadata"] or {}).items() & traits.keys():
+            for host in aggregate["hosts"]:
+                held.setdefault(host, set()).add(traits[pair])
+    return {host: sorted(each) for host, each in held.items()}
+
+
 def resolved_topology(
     aggregates: Mapping, zones: Mapping, flavors: Mapping, facts: Mapping
 ) -> dict[str, dict]:
     """As in Nova, a zone is an aggregate. Metadata that is not declared is None."""
     facts = {host: dict(known) for host, known in facts.items()}  # Ansible's own mappings are slow to read
     groups = {**aggregates, **{name: {**zone, "metadata": {_ZONE: name}} for name, zone in zones.items()}}
-    return {
+    found = {
         "aggregates": {
             name: {**_members(group, facts), "metadata": nova_strings(group.get("metadata", {})) or None}
             for name, group in groups.items()
@@ -49,6 +80,28 @@ def resolved_topology(
             name: {**flavor, "extra_specs": nova_strings(flavor.get("extra_specs", {}))}
             for name, flavor in flavors.items()
         },
+    }
+    exclusive = [name for name, each in aggregates.items() if each.get("exclusive")]
+    return {**found, "traits": _isolate(exclusive, **found)}
+
+
+def aggregates_within(aggregates: Mapping, hosts: Sequence[str]) -> dict[str, dict]:
+    """As one region has them."""
+    own = set(hosts)
+    return {
+        name: {**each, "hosts": [host for host in each["hosts"] if host in own]}
+        for name, each in aggregates.items()
+    }
+
+
+def memberships(aggregates: Mapping, host: str) -> dict[str, Any]:
+    """A compute's aggregates, its zone, and the traits that a flavor needs to be let in."""
+    own = {name: each["metadata"] or {} for name, each in aggregates.items() if host in each["hosts"]}
+    pairs = [pair for metadata in own.values() for pair in metadata.items()]
+    return {
+        "aggregates": sorted(own),
+        "zone": dict(pairs).get(_ZONE, "nova"),
+        "admission": {key: value for key, value in pairs if key.startswith("trait:") and value == "required"},
     }
 
 
@@ -63,10 +116,20 @@ def hints_of(flavors: Sequence[Mapping[str, Any]], name: str) -> dict[str, str]:
     return {key: value for key, value in specs.items() if key in _HINTS}
 
 
-def guest_pool(subnet: str) -> dict[str, str]:
-    """Every address but the first, which is the load generator's, and the spare one."""
+def guest_pool(subnet: str, part: int = 0, parts: int = 1) -> dict[str, str]:
+    """Every address but the first, which is the load generator's, and the spare one.
+
+    Regions that share a wire each take one part, since their Neutrons know nothing of each other.
+    """
     network = ipaddress.IPv4Network(subnet)
-    return {"start": str(network[2]), "end": str(network[-3])}
+    start, end = (2 + (network.num_addresses - 4) * each // parts for each in (part, part + 1))
+    return {"start": str(network[start]), "end": str(network[end - 1])}
+
+
+def with_pools(networks: Mapping, part: int, parts: int) -> dict[str, dict]:
+    return {
+        name: {**each, "pool": guest_pool(each["subnet"], part, parts)} for name, each in networks.items()
+    }
 
 
 def spare_address(subnet: str) -> str:
@@ -78,4 +141,4 @@ def spare_address(subnet: str) -> str:
 class FilterModule:
     def filters(self) -> dict[str, Callable]:
         filters = (nova_strings, resolved_topology, capacity_option, hints_of, guest_pool, spare_address)
-        return {each.__name__: each for each in filters}
+        return {each.__name__: each for each in (*filters, aggregates_within, memberships, with_pools)}

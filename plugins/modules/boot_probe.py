@@ -10,7 +10,7 @@ from ansible.module_utils.basic import AnsibleModule
 from openstack.connection import Connection
 from openstack.exceptions import SDKException
 
-NAME = "weighbridge-probe"  # of the flavor, and the tag of the VMs
+NAME = "weighbridge-probe"  # begins the flavors' names, and is the tag of the VMs
 
 
 @dataclass
@@ -19,6 +19,7 @@ class Probe:
     request: dict
     key_file: str
     deadline: float
+    admission: dict[str, dict[str, str]]  # by host, the extra specs that its exclusive aggregates ask for
 
     def answers(self, address: str) -> bool:
         options = (
@@ -36,8 +37,13 @@ class Probe:
     def problem(self, host: str) -> str | None:
         compute = self.cloud.compute
         try:
+            flavor = compute.create_flavor(name=f"{NAME}.{host}", vcpus=1, ram=256, disk=1)
+            if specs := self.admission.get(host):
+                compute.create_flavor_extra_specs(flavor, specs)
             # A forced host skips the filters, so that no policy can refuse a probe.
-            server = compute.create_server(name=f"probe-{host}", availability_zone=f":{host}", **self.request)
+            server = compute.create_server(
+                name=f"probe-{host}", availability_zone=f":{host}", flavor_id=flavor.id, **self.request
+            )
             while (server := compute.get_server(server.id)).status != "ACTIVE":
                 if server.status == "ERROR":
                     return f"{host}: Nova's fault: {(server.fault or {}).get('message', 'none was recorded')}"
@@ -61,8 +67,9 @@ def remove_probes(cloud: Connection) -> None:
         cloud.compute.delete_server(server)
     for server in servers:
         cloud.compute.wait_for_delete(server, interval=1, wait=120)
-    if flavor := cloud.compute.find_flavor(NAME):
-        cloud.compute.delete_flavor(flavor)
+    for flavor in list(cloud.compute.flavors()):
+        if flavor.name.partition(".")[0] == NAME:
+            cloud.compute.delete_flavor(flavor)
 
 
 def main() -> None:
@@ -71,6 +78,7 @@ def main() -> None:
             "hosts": {"type": "list", "elements": "str", "required": True},
             **{key: {"required": True} for key in ("image", "network", "keypair")},
             "key_file": {"type": "path", "required": True},
+            "admission": {"type": "dict", "default": {}},
             "timeout": {"type": "int", "default": 300},
         }
     )
@@ -79,12 +87,13 @@ def main() -> None:
     request = {
         "image_id": cloud.image.find_image(params["image"], ignore_missing=False).id,
         "networks": [{"uuid": cloud.network.find_network(params["network"], ignore_missing=False).id}],
-        "flavor_id": cloud.compute.create_flavor(name=NAME, vcpus=1, ram=256, disk=1).id,
         "key_name": params["keypair"],
         "config_drive": True,
         "tags": [NAME],
     }
-    probe = Probe(cloud, request, params["key_file"], time.monotonic() + params["timeout"])
+    probe = Probe(
+        cloud, request, params["key_file"], time.monotonic() + params["timeout"], params["admission"]
+    )
     with ThreadPoolExecutor(len(params["hosts"])) as pool:
         problems = list(filter(None, pool.map(probe.problem, params["hosts"])))
     try:

@@ -8,7 +8,6 @@ from openstack.exceptions import SDKException
 
 
 def computes(cloud: Connection) -> tuple[dict[str, dict], dict[str, str]]:
-    aggregates = list(cloud.compute.aggregates())
     found, versions = {}, set()
     for node in cloud.compute.hypervisors(details=True):
         if (node.state, node.status, node.hypervisor_type) != ("up", "enabled", "QEMU"):
@@ -22,7 +21,6 @@ def computes(cloud: Connection) -> tuple[dict[str, dict], dict[str, str]]:
             "vcpus": offered.get("VCPU", 0),
             "ram_mb": offered.get("MEMORY_MB", 0),
             "address": node.host_ip,
-            "aggregates": sorted(each.name for each in aggregates if host in (each.hosts or [])),
         }
         number = int(node.hypervisor_version)
         versions.add(f"{number // 10**6}.{number // 1000 % 1000}.{number % 1000}")
@@ -32,18 +30,37 @@ def computes(cloud: Connection) -> tuple[dict[str, dict], dict[str, str]]:
 
 
 def main() -> None:
-    module = AnsibleModule({"security_group": {"required": True}}, supports_check_mode=True)
+    module = AnsibleModule(
+        {
+            "security_group": {"required": True},
+            "expected": {"type": "list", "elements": "str", "default": []},
+        },
+        supports_check_mode=True,
+    )
     name = module.params["security_group"]
     try:
         cloud = openstack.connect()
         found, versions = computes(cloud)
+        aggregates = {
+            each.name: {"hosts": each.hosts or [], "metadata": each.metadata}
+            for each in cloud.compute.aggregates()
+        }
         has_groups = cloud.network.find_extension("security-group") is not None
     except (SDKException, ClientException) as error:
         module.fail_json(msg=f"The cloud cannot be read: {error}")
+    if absent := sorted(set(module.params["expected"]) - found.keys()):
+        module.fail_json(
+            msg=f"Nova does not have {', '.join(absent)} up and enabled. If a host was rebuilt, its record "
+            "is stale: delete it with `openstack compute service delete`."
+        )
     if not found:
         module.fail_json(msg="Nova has no libvirt compute that is up and enabled.")
     module.exit_json(
-        changed=False, computes=found, versions=versions, security_group=name if has_groups else None
+        changed=False,
+        computes=found,
+        aggregates=aggregates,
+        versions=versions,
+        security_group=name if has_groups else None,
     )
 
 

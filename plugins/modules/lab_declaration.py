@@ -3,6 +3,7 @@
 import ipaddress
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ansible.module_utils.basic import AnsibleModule
@@ -13,6 +14,11 @@ CAPS = ("cpu_cores", "disk_iops", "disk_mbyte_s", "net_mbit_s")
 FACTS = ("ssd", *SIZES, "net_mbit_s")
 CONDITIONS = ("ssd", *(f"min_{fact}" for fact in FACTS[1:]))
 HOST_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}")
+NAMES = {
+    "region": (r"[A-Za-z][A-Za-z0-9_-]{0,62}", "letters, digits, hyphens and underscores"),
+    "cell": (r"(?!cell0$)[a-z][a-z0-9_]{0,26}", "lower-case letters, digits and underscores, and not cell0"),
+}
+FIRST_REGION, FIRST_CELL = "RegionOne", "cell1"
 CLOUDS = ("quick", "kolla", "existing")
 WAYS_IN = {"provider": (), "floating": ("floating_network",), "jump": ("jump_host",)}  # and what each needs
 
@@ -44,8 +50,6 @@ def key_problems(what: str, entry: object, required: tuple[str, ...], mapping: s
 
 
 def lab_host_problems(controllers: list, computes: dict) -> Iterator[str]:
-    if len(controllers) != 1:
-        yield f"the group controllers must hold one host, not {len(controllers)}"
     for name in (*controllers, *computes):
         if not HOST_NAME.fullmatch(name):
             yield f"host {name!r}: a name is lower-case letters, digits and hyphens, and starts with a letter"
@@ -109,6 +113,13 @@ def fact_problems(what: str, entry: object, known: tuple[str, ...]) -> Iterator[
 
 
 def member_problems(what: str, group: object, computes: dict, mapping: str = "") -> Iterator[str]:
+    if isinstance(group, dict) and mapping and "exclusive" in group:
+        keys = group.get("metadata")
+        if not isinstance(group["exclusive"], bool):
+            yield f"{what}: exclusive must be true or false, not {group['exclusive']!r}"
+        elif group["exclusive"] and not (isinstance(keys, dict) and any(":" not in key for key in keys)):
+            yield f"{what}: it is exclusive, and has no metadata that a flavor could ask for"
+        group = {key: value for key, value in group.items() if key != "exclusive"}
     if isinstance(group, dict) and "select" in group:
         if "hosts" in group:
             yield f"{what}: give hosts or select, not both"
@@ -133,6 +144,86 @@ def division_problems(zones: dict, aggregates: dict, computes: dict) -> Iterator
             yield f"zone {name}: Nova reads a colon as the start of a host's name"
 
 
+def listing_problems(kind: str, declared: dict, hosts: set[str]) -> Iterator[str]:
+    pattern, words = NAMES[kind]
+    seen: dict[str, str] = {}
+    for name, entry in declared.items():
+        what = f"{kind} {name}"
+        if not re.fullmatch(pattern, name):
+            yield f"{what}: a name starts with a letter, and is {words}"
+        if wrong := list(key_problems(what, entry, ("hosts",), "kolla_globals" * (kind == "region"))):
+            yield from wrong
+            continue
+        for host in map(str, entry["hosts"]):
+            if host not in hosts:
+                yield f"{what}: {host} is not in controllers, cell_controllers or computes"
+            elif seen.setdefault(host, name) != name:
+                yield f"{what}: {host} is in the {kind} {seen[host]} too"
+
+
+def layout_problems(layout: dict, controllers: list, computes: dict, on_lab_hosts: bool) -> Iterator[str]:
+    regions, cells, cell_controllers = layout["regions"], layout["cells"], layout["cell_controllers"]
+    hosts = {*controllers, *cell_controllers, *computes}
+    if wrong := [*listing_problems("region", regions, hosts), *listing_problems("cell", cells, hosts)]:
+        yield from wrong
+        return
+    region_of = dict.fromkeys(hosts, FIRST_REGION)
+    region_of |= {str(host): name for name, each in regions.items() for host in each["hosts"]}
+
+    def head_count(what: str, group: str, count: int) -> Iterator[str]:
+        if count != 1 and (on_lab_hosts or (what and not count)):
+            yield f"{what}the group {group} must hold one {'of its hosts' if what else 'host'}, not {count}"
+
+    heads, workers = (Counter(map(region_of.get, group)) for group in (controllers, computes))
+    for name in dict.fromkeys([FIRST_REGION, *regions]):
+        yield from head_count(f"region {name}: " if regions else "", "controllers", heads[name])
+        if regions and not workers[name]:
+            yield f"region {name}: it has no compute"
+    further = {name: set(map(str, each["hosts"])) for name, each in cells.items() if name != FIRST_CELL}
+    for name, members in further.items():
+        yield from head_count(f"cell {name}: ", "cell_controllers", len(members & set(cell_controllers)))
+        for host in sorted(members & set(controllers)):
+            yield f"cell {name}: {host} is a region's controller, which runs {FIRST_CELL}"
+        if len(spanned := {region_of[host]: host for host in sorted(members)}) > 1:
+            places = " and ".join(f"{host} in {region}" for region, host in spanned.items())
+            yield f"cell {name}: it has {places}, and a cell lies in one region"
+    for host in sorted(set(cell_controllers).difference(*further.values())):
+        yield f"{host} is in cell_controllers, and no further cell of topology_cells lists it"
+
+
+def kolla_region_problems(regions: dict, first_has_address: bool) -> Iterator[str]:
+    further = {name: each for name, each in regions.items() if name != FIRST_REGION}
+    if further and not first_has_address:
+        yield "kolla_globals: kolla_internal_vip_address is missing, at which other regions find Keystone"
+    for name, region in further.items():
+        if "kolla_internal_vip_address" not in region.get("kolla_globals", {}):
+            yield f"region {name}: kolla_globals needs the region's own kolla_internal_vip_address"
+
+
+def image_problems(name: str, image: object) -> Iterator[str]:
+    stated = ("file", "disk_format") if isinstance(image, dict) and "disk_format" in image else ("file",)
+    yield from key_problems(f"image {name}", image, stated, "properties")
+    if isinstance(image, dict) and not str(image.get("file", "/")).startswith(("/", "~")):
+        yield f"image {name}: file must be a full path, such as {{{{ inventory_dir }}}}/{image['file']}"
+
+
+def network_problems(name: str, network: object, needs_vlan: bool) -> Iterator[str]:
+    on_vlan = needs_vlan or (isinstance(network, dict) and "vlan" in network)
+    if wrong := list(
+        key_problems(f"network {name}", network, ("subnet", "vlan") if on_vlan else ("subnet",))
+    ):
+        yield from wrong
+    elif isinstance(network, dict):
+        if on_vlan and not (type(network["vlan"]) is int and 1 <= network["vlan"] <= 4094):
+            yield f"network {name}: vlan must be a whole number from 1 to 4094, not {network['vlan']!r}"
+        try:
+            is_roomy = ipaddress.IPv4Network(str(network["subnet"])).prefixlen <= 28
+        except ValueError:
+            is_roomy = False
+        if not is_roomy:
+            yield f"network {name}: subnet must be like 10.0.0.0/24, /28 or wider, not {network['subnet']!r}"
+
+
 def problems(
     format: int,
     controllers: list,
@@ -142,7 +233,12 @@ def problems(
     cloud: dict | None = None,
     zones: dict | None = None,
     hardware: dict | None = None,
+    layout: dict | None = None,
+    images: dict | None = None,
+    networks: dict | None = None,
 ) -> Iterator[str]:
+    layout = layout or {"regions": {}, "cells": {}, "cell_controllers": []}
+    images, networks = images or {}, networks or {}
     cloud = cloud or {"kind": "quick", "on_lab_hosts": True}
     if format > FORMAT:
         yield f"weighbridge_format is {format}, and this release reads up to {FORMAT}: upgrade Weighbridge"
@@ -151,7 +247,7 @@ def problems(
         yield f"testbed_cloud is {cloud['kind']!r}; choose from {', '.join(CLOUDS)}"
         return
     if cloud["on_lab_hosts"]:
-        yield from lab_host_problems(controllers, computes)
+        yield from lab_host_problems([*controllers, *layout["cell_controllers"]], computes)
     else:
         yield from real_host_problems(controllers, computes)
     if cloud["kind"] != "quick":
@@ -161,12 +257,24 @@ def problems(
     if cloud["kind"] == "existing":
         if not cloud["prometheus_url"]:
             yield "loadaware_options: prometheus_url is missing"
-        for kind, declared in ("aggregates", aggregates), ("zones", zones):
+        theirs = {"aggregates": aggregates, "zones": zones, "images": images, "networks": networks}
+        for kind, declared in (theirs | {key: layout[key] for key in ("regions", "cells")}).items():
             if declared:
                 yield f"topology_{kind}: the kit uses an existing cloud's {kind}, and makes none"
         aggregates, zones = {}, {}
     elif not computes:
         yield "the group computes is empty"
+    elif wrong := list(layout_problems(layout, controllers, computes, cloud["on_lab_hosts"])):
+        yield from wrong
+    elif cloud["kind"] == "kolla":
+        yield from kolla_region_problems(layout["regions"], bool(cloud.get("kolla_address")))
+    for kind, declared in ("image", images), ("network", networks):
+        if own := [name for name in declared if re.match(r"weighbridge($|-)", name)]:
+            yield f"{kind} {own[0]}: that name is for the kit's own"
+    for name, image in images.items():
+        yield from image_problems(name, image)
+    for name, network in networks.items():
+        yield from network_problems(name, network, needs_vlan=cloud["kind"] == "quick")
     for name, flavor in flavors.items():
         yield from key_problems(f"flavor {name}", flavor, SIZES, "extra_specs")
     yield from division_problems(zones or {}, aggregates, computes)
@@ -180,7 +288,14 @@ def main() -> None:
             "format": {"type": "int", "required": True},
             "controllers": {"type": "list", "elements": "str", "required": True},
             **{key: {"type": "dict", "required": True} for key in ("computes", "aggregates", "flavors")},
-            **{key: {"type": "dict"} for key in ("cloud", "zones", "hardware")},
+            **{key: {"type": "dict"} for key in ("cloud", "zones", "hardware", "images", "networks")},
+            "layout": {
+                "type": "dict",
+                "options": {
+                    **{key: {"type": "dict", "default": {}} for key in ("regions", "cells")},
+                    "cell_controllers": {"type": "list", "elements": "str", "default": []},
+                },
+            },
         },
         supports_check_mode=True,
     )

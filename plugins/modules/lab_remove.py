@@ -1,4 +1,4 @@
-"""Removes one lab, in whatever state it is.
+"""Removes one lab, or some of its computes, in whatever state they are.
 
 It looks for the lab's parts on the machine, not in the inventory, which may have changed since `up`.
 """
@@ -89,6 +89,15 @@ class Removal:
             self.run("ip", "netns", "delete", name)
             self.removed.append(f"namespace {name}")
 
+    def compute(self, name: str) -> None:
+        self.run(self.state / "podman", "rm", "--force", "--ignore", "--time=0", name)
+        self.run("ssh", "-F", self.state / "ssh" / "config", "-O", "exit", name, check=False)
+        self.folders = [self.state / "hosts" / name]
+        self.disks()
+        if Path("/run/netns", namespace := f"{self.module.params['fabric']}.{name}").exists():
+            self.run("ip", "netns", "delete", namespace)
+        self.files()
+
     def files(self) -> None:
         for folder in filter(Path.exists, self.folders):
             self.run("rm", "-rf", "--one-file-system", folder)
@@ -101,9 +110,14 @@ def main() -> None:
             "fabric": {"required": True},
             "cgroup": {"required": True},
             **{key: {"type": "path", "required": True} for key in ("state_dir", "run_dir", "images_dir")},
+            "hosts": {"type": "list", "elements": "str"},
         }
     )
     removal = Removal(module)
+    if module.params["hosts"] is not None:
+        for name in module.params["hosts"]:
+            removal.compute(name)
+        module.exit_json(changed=bool(removal.removed), removed=removal.removed)
     removal.image_builds()
     removal.containers()
     removal.cgroups()

@@ -1,6 +1,7 @@
-"""Waits until every compute is mapped to a cell, known to Placement and served by Neutron."""
+"""Waits until every compute is known to Nova and Placement, and served by Neutron."""
 
 import time
+from collections.abc import Iterator
 
 import openstack
 from ansible.module_utils.basic import AnsibleModule
@@ -10,43 +11,58 @@ from openstack.exceptions import SDKException
 
 
 def absentees(cloud: Connection, hosts: list[str]) -> list[str]:
+    """Nova lists a service, unlike a hypervisor, before its host is discovered."""
+    services = list(cloud.compute.services(binary="nova-compute"))
     present = {
-        "nova-compute is not up, or not in a cell": {
-            (node.service_details or {})["host"]
-            for node in cloud.compute.hypervisors(details=True)
-            if node.state == "up"
-        },
-        "its compute service is disabled": {
-            service.host for service in cloud.compute.services() if service.status == "enabled"
-        },
-        "Placement has no provider for it": {
-            provider.name for provider in cloud.placement.resource_providers()
-        },
+        "nova-compute is not up": {each.host for each in services if each.state == "up"},
+        "its compute service is disabled": set(hosts) - {e.host for e in services if e.status == "disabled"},
+        "Placement has no provider for it": {each.name for each in cloud.placement.resource_providers()},
         "Neutron's agent is not alive": {agent.host for agent in cloud.network.agents() if agent.is_alive},
     }
     return [f"{host}: {lack}" for host in hosts for lack, names in present.items() if host not in names]
+
+
+def stale_records(cloud: Connection, identities: dict[str, str]) -> Iterator[str]:
+    """nova-compute will not start while a node of its name has another identity."""
+    for provider in cloud.placement.resource_providers():
+        if identities.get(provider.name, provider.id) != provider.id:
+            services = cloud.compute.services(binary="nova-compute", host=provider.name)
+            yield (
+                f"{provider.name}: Nova has a stale record of it, the node {provider.id}, and the host is "
+                f"now {identities[provider.name]}. Run `openstack compute service delete "
+                f"{' '.join(each.id for each in services)}`, then `up`"
+            )
+
+
+def wait(hosts: list[str], identities: dict[str, str], timeout: float) -> list[str]:
+    """Returns what is still wrong."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            cloud = openstack.connect()  # anew: one made before an API is up remembers that it was not
+            if stale := list(stale_records(cloud, identities)):
+                return ["A compute was rebuilt:", *stale]
+            if not (missing := absentees(cloud, hosts)):
+                return []
+        except (SDKException, ClientException) as error:
+            missing = [f"an API does not answer: {error}"]
+        if time.monotonic() >= deadline:
+            return [f"After {timeout} s:", *missing]
+        time.sleep(2)
 
 
 def main() -> None:
     module = AnsibleModule(
         {
             "hosts": {"type": "list", "elements": "str", "required": True},
+            "identities": {"type": "dict", "default": {}},
             "timeout": {"type": "int", "default": 300},
         },
         supports_check_mode=True,
     )
-    deadline = time.monotonic() + module.params["timeout"]
-    while True:
-        try:
-            # A new connection each time: one made before an API is up remembers that it was not.
-            missing = absentees(openstack.connect(), module.params["hosts"])
-        except (SDKException, ClientException) as error:
-            missing = [f"an API does not answer: {error}"]
-        if not missing:
-            module.exit_json(changed=False)
-        if time.monotonic() > deadline:
-            module.fail_json(msg="\n- ".join([f"After {module.params['timeout']} s:", *missing]))
-        time.sleep(2)
+    if wrong := wait(**module.params):
+        module.fail_json(msg="\n- ".join(wrong))
+    module.exit_json(changed=False)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import openstack.config
 from openstack.connection import Connection
 from pydantic import BaseModel, ConfigDict
 
+from weighbridge.paths import region_suffix
 from weighbridge.workloads.unixbench import Archive
 
 
@@ -24,6 +25,9 @@ class Compute(BaseModel):
     disk_mbyte_s: float | None = None
     net_mbit_s: float | None = None
     aggregates: tuple[str, ...] = ()
+    zone: str | None = None
+    cell: str | None = None
+    admission: dict[str, str] = {}  # the extra specs without which its exclusive aggregates refuse a flavor
     virt_type: Literal["qemu", "kvm"] = "qemu"
     address: str | None = None
     cpu_governor: str | None = None
@@ -35,6 +39,7 @@ class Cloud(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
+    region: str | None = None  # of a cloud that the kit built
     clouds_yaml: Path
     prometheus_url: str
     loadaware: dict[str, str]  # the [loadaware] options, spelt as in nova.conf
@@ -65,7 +70,7 @@ class Cloud(BaseModel):
 
     def connect(self) -> Connection:
         config = openstack.config.OpenStackConfig(config_files=[str(self.clouds_yaml)], load_envvars=False)
-        return Connection(config=config.get_one(self.name))
+        return Connection(config=config.get_one(self.name + region_suffix(self.region)))
 
 
 class Testbed(Protocol):

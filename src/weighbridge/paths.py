@@ -7,6 +7,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries playbooks, roles and campaigns inside the package; a checkout has them at its root.
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
+FIRST_REGION = "RegionOne"
 
 
 def _folder(of_root: str, variable: str, at_home: str) -> Path:
@@ -28,3 +29,8 @@ def cache_dir() -> Path:
     if chosen := os.environ.get("WEIGHBRIDGE_CACHE"):
         return Path(chosen).resolve()
     return _folder("/var/cache", "XDG_CACHE_HOME", ".cache")
+
+
+def region_suffix(region: str | None) -> str:
+    """Of a region's entry in clouds.yaml, and of its files in the state folder."""
+    return "" if region in (None, FIRST_REGION) else f".{region}"

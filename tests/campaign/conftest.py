@@ -30,6 +30,7 @@ class FakeApis:
         self.servers = {}
         self.requests = []
         self.refused = set()  # names that find no host
+        self.down = set()
         self.over_quota = False
         self.most_vms = 10
         self.flavors = {"f1": {"id": "f1", "name": "small", "vcpus": 1, "ram": 256, "extra_specs": {}}}
@@ -74,6 +75,11 @@ class FakeApis:
             case "DELETE", [*_, "flavors", flavor]:
                 del self.flavors[flavor]
                 return 200, {}
+            case "GET", [*_, "os-services"]:
+                states = {host: "down" if host in self.down else "up" for host in HOSTS}
+                return 200, {
+                    "services": [{"host": h, "state": s, "status": "enabled"} for h, s in states.items()]
+                }
             case "GET", [*_, "limits"]:
                 unlimited = {
                     "maxTotalCores": -1,

@@ -35,9 +35,9 @@ def fake_tree(tmp_path):
 def play(tmp_path_factory):
     """Runs roles on this machine, with a shipped inventory's variables. No host of it is contacted."""
 
-    def run(roles, inventory="local", **environment):
+    def run(roles, inventory="local", tasks=(), **environment):
         playbook = tmp_path_factory.mktemp("play") / "play.yml"
-        playbook.write_text(json.dumps([{"hosts": "localhost", "roles": roles}]))
+        playbook.write_text(json.dumps([{"hosts": "localhost", "roles": roles, "tasks": tasks}]))
         command = [Path(sys.executable).with_name("ansible-playbook"), "-i", ROOT / "inventories" / inventory]
         variables = os.environ | {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg")} | environment
         return subprocess.run([*command, playbook], env=variables, input="", capture_output=True, text=True)

@@ -21,7 +21,7 @@ USERS_OWN = {
 }
 
 
-def generate(play, folder, own="", inventory="multinode", **environment):
+def generate(play, folder, own="", inventory="multinode", more=None, **environment):
     config = {
         "role": "kolla_config",
         "kolla_config_dir": str(folder),
@@ -29,7 +29,7 @@ def generate(play, folder, own="", inventory="multinode", **environment):
         "kolla_config_user_dir": str(own),
         "kolla_config_virt_types": {"compute1": "kvm", "compute2": "qemu"},
     }
-    return play([config], inventory, **environment)
+    return play([config | (more or {})], inventory, **environment)
 
 
 def run(*command, **environment):
@@ -39,12 +39,13 @@ def run(*command, **environment):
     return done.stdout
 
 
-def seen_by_kolla(expression, inventory, folder, scratch):
+def seen_by_kolla(expression, inventory, folder, scratch, host="compute2"):
     # Beside Kolla's own group_vars and filters, as its playbooks are.
+    scratch.mkdir(exist_ok=True)
     for name in ("group_vars", "filter_plugins", "roles"):
         (scratch / name).symlink_to(BIN.parent / "share/kolla-ansible/ansible" / name)
     task = {"copy": {"content": expression, "dest": f"{scratch}/seen.json"}, "delegate_to": "localhost"}
-    play = {"hosts": "compute2", "gather_facts": False, "tasks": [task]}
+    play = {"hosts": host, "gather_facts": False, "tasks": [task]}
     (scratch / "show.yml").write_text(json.dumps([play]))
     kolla = ["--configdir", folder, "-i", inventory, "-i", folder / "groups.ini"]
     run("kolla-ansible", "deploy", *kolla, "--playbook", scratch / "show.yml")
@@ -101,6 +102,56 @@ def test_an_interface_that_hosts_yml_gives_a_group_wins_over_kollas_default(play
     assert seen_by_kolla("{{ [api_interface] | to_json }}", inventory, tmp_path / "kolla", tmp_path) == [
         "bond0.12"
     ]
+
+
+def test_kolla_reads_each_regions_cells_and_the_shared_keystone(play, tmp_path):
+    inventory, first, second = ROOT / "inventories" / "regions", tmp_path / "one", tmp_path / "two"
+    shared = {
+        "kolla_config_globals": {"kolla_internal_vip_address": "192.0.2.1"},
+        "kolla_config_layout": "{{ groups | cloud_layout(topology_regions, topology_cells) }}",
+        "kolla_config_first_dir": str(first),
+    }
+    one = {"kolla_config_virt_types": dict.fromkeys(("compute1", "compute2", "compute3"), "kvm")}
+    two = {
+        "kolla_config_virt_types": {"compute4": "kvm"},
+        "kolla_config_region": "RegionTwo",
+        "kolla_config_region_globals": {"kolla_internal_vip_address": "192.0.2.2"},
+    }
+    for folder, own in (first, one), (second, two):
+        done = generate(play, folder, inventory=inventory, more=shared | own)
+        assert done.returncode == 0, done.stdout
+
+    common = """'region': openstack_region_name, 'keystone': [enable_keystone | bool, keystone_internal_url],
+        'password': keystone_admin_password, 'api': nova_internal_fqdn, 'cells': enable_cells | bool,
+        'schedulers': groups['nova-scheduler'], 'conductors': groups['nova-conductor'] | sort"""
+    cell = """'cell': [nova_cell_name, groups[nova_cell_conductor_group], groups[nova_cell_compute_group]],
+        'first': hostvars.compute1.nova_cell_name, 'regions': multiple_regions_names"""
+    seen = seen_by_kolla(
+        "{{ {" + f"{common}, {cell}" + "} | to_json }}", inventory, first, tmp_path / "a", "compute3"
+    )
+    assert seen == {
+        "region": "RegionOne",
+        "regions": ["RegionOne", "RegionTwo"],
+        "keystone": [True, "http://192.0.2.1:5000"],
+        "password": seen["password"],
+        "api": "192.0.2.1",
+        "cells": True,
+        "schedulers": ["controller"],
+        "conductors": ["cell-controller", "controller"],
+        "cell": ["cell2", ["cell-controller"], ["compute3"]],
+        "first": "",
+    }
+    assert seen_by_kolla(
+        "{{ {" + common + "} | to_json }}", inventory, second, tmp_path / "b", "compute4"
+    ) == {
+        "region": "RegionTwo",
+        "keystone": [False, "http://192.0.2.1:5000"],
+        "password": seen["password"],
+        "api": "192.0.2.2",
+        "cells": False,
+        "schedulers": ["controller2"],
+        "conductors": ["controller2"],
+    }
 
 
 def test_every_setting_is_one_that_kolla_knows(generated):

@@ -137,3 +137,29 @@ def test_the_hosts_are_those_that_the_filter_passes_when_given_the_whole_flavor(
         return AggregateInstanceExtraSpecsFilter().host_passes(state, request)
 
     assert fits(declare(specs, aggregates=aggregates))["f"].hosts == set(filter(passes, "abc"))
+
+
+def test_an_exclusive_aggregate_keeps_out_a_flavor_without_its_trait():
+    trait = {"trait:CUSTOM_WEIGHBRIDGE_SSD": "required"}
+    aggregates = {"fast": FAST | {"metadata": FAST["metadata"] | trait}}
+    assert fits(declare(aggregates=aggregates))["f"].hosts == set("bc")
+    assert findings(admitted := declare({"ssd": "true"} | trait, aggregates=aggregates)) == []
+    assert fits(admitted)["f"].hosts == {"a"}
+    [(level, cause)] = findings(declare({"tier": "4"}, aggregates=aggregates))
+    assert (level, "the exclusive fast leaves b, c" in cause) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("region", "zone", "causes"),
+    [
+        ("Two", "nova", []),
+        ("Three", None, ["the inventory has no region Three"]),
+        ("Two", "east", ["no host of the zone east in Two can take f"]),
+    ],
+)
+def test_a_campaign_is_held_against_its_region_and_zones(region, zone, causes):
+    request = load("quick").measured[0].model_copy(update={"flavor": "f", "zone": zone})
+    campaign = load("quick").model_copy(update={"region": region, "neighbours": [], "measured": [request]})
+    east = {"hosts": ["a"], "metadata": {"availability_zone": "east"}}
+    declared = declare(aggregates={"east": east}, places={"c": {"region": "Two"}})
+    assert [each.cause for each in review_campaign(campaign, declared)] == causes

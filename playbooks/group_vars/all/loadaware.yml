@@ -24,7 +24,10 @@ lab_loadaware_options:
     max by (host) (rate(node_disk_read_bytes_total[<rate_window>])
     > rate(node_disk_written_bytes_total[<rate_window>]) or rate(node_disk_written_bytes_total[<rate_window>])) / 1e6
 
-kolla_internal_url: "{{ (lookup('file', kolla_dir ~ '/clouds.yaml') | from_yaml).clouds['kolla-admin-internal'].auth.auth_url }}"
+kolla_keystone_url: "{{ (lookup('file', kolla_dir ~ '/clouds.yaml') | from_yaml).clouds['kolla-admin-internal'].auth.auth_url }}"
+kolla_internal_url: >-
+  {{ kolla_keystone_url.split('//')[0] ~ '//' ~ topology_regions[region_name].kolla_globals.kolla_internal_vip_address
+     if region_suffix else kolla_keystone_url }}
 kolla_loadaware_options:
   prometheus_url: "{{ kolla_internal_url | regex_replace('^(\\w+://(\\[.*\\]|[^:/]+)).*', '\\1:9091') }}"
   prometheus_username: admin

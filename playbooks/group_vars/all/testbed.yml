@@ -13,7 +13,7 @@ on_lab_hosts: "{{ cloud_kind == 'quick' or (cloud_kind == 'kolla' and groups.lab
 own_name: weighbridge-{{ testbed_name }}
 flavor_prefix: "{{ own_name ~ '.' if cloud_kind == 'existing' else '' }}"
 
-controller_address: "{{ hostvars[groups.controllers | first].ansible_host }}"
+controller_address: "{{ hostvars[region.controllers | first].ansible_host }}"
 compute_names: "{{ groups.computes | default([]) }}"
 generator_names: "{{ [] if cloud_kind == 'quick' else groups.load_generators | default([]) }}"
 host_settings: "{{ hostvars | host_settings(groups.all, compute_names) }}"
@@ -25,6 +25,7 @@ declared_cloud:
   addresses: "{{ host_settings.address }}"
   access: "{{ guest_access | default(none) }}"
   generators: "{{ generator_names }}"
+  kolla_address: "{{ (kolla_globals | default({})).kolla_internal_vip_address | default('') }}"
   prometheus_url: "{{ (loadaware_options | default({})).prometheus_url | default('') }}"
 passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
 
@@ -33,16 +34,23 @@ facts_file: "{{ lab.state_dir }}/facts.json"
 topology_facts: >-
   {{ (lookup('file', facts_file) | from_json if facts_file is file else {}) | dict2items | selectattr('key', 'in', compute_names)
      | items2dict | combine(compute_capacities, compute_hardware, recursive=true) }}
+declared_topology: >-
+  {{ topology_aggregates | default({}) | resolved_topology(topology_zones | default({}), topology_flavors | default({}), topology_facts) }}
+topology_hosts: "{{ region.computes }}"
+topology_share: "{{ [region_names.index(region_name), region_names | length] }}"
 topology_record: "{{ lab.state_dir }}/topology.made"
 topology_flavor_prefix: "{{ flavor_prefix }}"
 
 openstack_service_controller: "{{ controller_address }}"
+openstack_service_region: "{{ region_name }}"
+openstack_service_keystone: "{{ keystone_address }}"
 openstack_service_passwords: "{{ passwords }}"
 
 scheduler_installer: "{{ {'quick': 'systemd', 'kolla': 'kolla'}[cloud_kind] | default(existing_installer | default('systemd')) }}"
+scheduler_kept_from: "{{ layout.regions[testbed_region].controllers | first if testbed_region is defined else '' }}"
 scheduler_installation: "{{ own_name if cloud_kind == 'existing' else 'policy' }}"
 
-kolla_dir: "{{ lab.state_dir }}/kolla"
+kolla_dir: "{{ lab.state_dir }}/kolla{{ region_suffix }}"
 # Molecule adds a source of its own, which names no host.
 own_inventories: "{{ ansible_inventory_sources | reject('search', '/molecule[.][^/]+/inventory$') | list }}"
 
@@ -51,7 +59,7 @@ network_lab: "{{ testbed_name if on_lab_hosts else existing_lab | default('') }}
 network_prefix: "{{ ['nsenter', '--net=/run/netns/wb.' ~ network_lab] if network_lab else [] }}"
 api_python: "{{ ('state' | kit_folder) ~ '/' ~ network_lab ~ '/python' if network_lab else ansible_playbook_python }}"
 network_environment: "{{ {'PLAYBOOK_PYTHON': ansible_playbook_python, 'no_proxy': '*'} if network_lab else {} }}"
-api_environment: "{{ network_environment | combine({'OS_CLIENT_CONFIG_FILE': lab.state_dir ~ '/clouds.yaml', 'OS_CLOUD': testbed_name}) }}"
+api_environment: "{{ network_environment | combine({'OS_CLIENT_CONFIG_FILE': lab.state_dir ~ '/clouds.yaml', 'OS_CLOUD': testbed_name ~ region_suffix}) }}"
 admin_login: >-
   {{ {'OS_CLIENT_CONFIG_FILE': kolla_dir ~ '/clouds.yaml', 'OS_CLOUD': 'kolla-admin'} if cloud_kind == 'kolla'
      else {'OS_CLIENT_CONFIG_FILE': existing_clouds_yaml | default(''), 'OS_CLOUD': existing_cloud_name | default('')} }}

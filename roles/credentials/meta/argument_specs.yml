@@ -5,4 +5,5 @@ argument_specs:
     options:
       credentials_dir: {type: path, required: true, description: A private folder outside the project.}
       credentials_cloud: {type: str, required: true, description: The cloud's name in clouds.yaml.}
+      credentials_regions: {type: list, elements: str, default: [], description: "Further regions, each of which gets the entry CLOUD.REGION."}
       credentials_auth_url: {type: str, required: true, description: Keystone's address.}

@@ -25,6 +25,21 @@
     role: "{{ item }}"
   loop: [admin, service]
 
+- name: Register the further regions
+  openstack.cloud.resource:
+    service: identity
+    type: region
+    attributes: {id: "{{ item }}"}
+  loop: "{{ keystone_catalog_regions | list }}"
+
+- name: Give them the shared Keystone
+  openstack.cloud.endpoint:
+    service: keystone
+    endpoint_interface: public
+    region: "{{ item }}"
+    url: http://{{ keystone_catalog_address }}:5000/v3
+  loop: "{{ keystone_catalog_regions | list }}"
+
 - name: Register the services
   openstack.cloud.catalog_service:
     name: "{{ item.name }}"
@@ -33,8 +48,8 @@
 
 - name: Register the endpoints
   openstack.cloud.endpoint:
-    service: "{{ item.name }}"
+    service: "{{ item.1.name }}"
     endpoint_interface: public
-    region: RegionOne
-    url: http://{{ keystone_catalog_address }}:{{ item.at }}
-  loop: "{{ keystone_catalog_services }}"
+    region: "{{ item.0.key }}"
+    url: http://{{ item.0.value }}:{{ item.1.at }}
+  loop: "{{ {'RegionOne': keystone_catalog_address} | combine(keystone_catalog_regions) | dict2items | product(keystone_catalog_services) }}"

@@ -12,3 +12,7 @@ argument_specs:
         type: str
         default: ""
         description: A user's own globals.yml, globals.d, passwords.yml, config and certificates. It is only read.
+      kolla_config_layout: {type: dict, description: "The regions and cells, from the filter cloud_layout; by default one of each."}
+      kolla_config_region: {type: str, default: RegionOne, description: The region that this folder is for.}
+      kolla_config_region_globals: {type: dict, default: {}, no_log: true, description: "That region's own settings, which win over all others."}
+      kolla_config_first_dir: {type: str, default: "", description: "The folder of RegionOne, whose passwords the others share."}

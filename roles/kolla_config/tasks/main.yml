@@ -30,8 +30,23 @@
     mode: "0600"
   diff: false
 
+- name: Write the settings of the region and its cells
+  ansible.builtin.template:
+    src: layout.yml.j2
+    dest: "{{ kolla_config_dir }}/globals.d/weighbridge.layout.yml"
+    mode: "0600"
+  diff: false
+
 - name: Link the user's own settings
   ansible.builtin.import_tasks: links.yml
+
+- name: Share the first region's passwords, as its Keystone is shared
+  ansible.builtin.file:
+    src: "{{ kolla_config_first_dir }}/passwords.yml"
+    dest: "{{ kolla_config_dir }}/passwords.yml"
+    state: link
+    follow: false
+  when: kolla_config_is_further and not kolla_config_own_passwords
 
 - name: Make the passwords
   ansible.builtin.include_tasks: passwords.yml

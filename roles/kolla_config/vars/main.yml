@@ -18,3 +18,6 @@ kolla_config_user_files: >-
 kolla_config_link_names: >-
   {{ kolla_config_user_files | map('relpath', kolla_config_own) | map('replace', 'globals.d/', 'user.more.')
      | map('regex_replace', '^globals', 'user.globals') | list }}
+
+kolla_config_here: "{{ kolla_config_layout.regions[kolla_config_region] }}"
+kolla_config_is_further: "{{ kolla_config_region != 'RegionOne' }}"

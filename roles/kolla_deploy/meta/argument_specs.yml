@@ -6,6 +6,7 @@ argument_specs:
       kolla_deploy_dir: &dir {type: path, required: true, description: The folder that kolla_config wrote.}
       kolla_deploy_inventories: &inventories {type: list, elements: path, required: true, description: Where the hosts are.}
       kolla_deploy_watched: {type: list, elements: path, default: [], description: More folders whose change calls for a deploy.}
+      kolla_deploy_hosts: {type: list, elements: str, description: The hosts to prepare; by default the controllers and computes.}
       kolla_deploy_bootstrap:
         {type: bool, default: true, description: Install the openstack.kolla collection and run bootstrap-servers.}
       kolla_deploy_test_images: {type: bool, default: false, description: Accept the images that Kolla publishes for testing.}

@@ -1,7 +1,6 @@
 ---
 - name: Prepare the hosts that are new
   vars:
-    kolla_deploy_hosts: "{{ groups.controllers | union(groups.computes) | sort }}"
     kolla_deploy_record: "{{ kolla_deploy_dir }}/bootstrapped"
     kolla_deploy_new: >-
       {{ kolla_deploy_hosts | difference(lookup('file', kolla_deploy_record).split() if kolla_deploy_record is file else []) }}
@@ -13,6 +12,6 @@
 
     - name: Note which hosts are prepared
       ansible.builtin.copy:
-        content: "{{ kolla_deploy_hosts | join(' ') }}"
+        content: "{{ kolla_deploy_hosts | sort | join(' ') }}"
         dest: "{{ kolla_deploy_record }}"
         mode: "0600"

@@ -10,6 +10,9 @@ argument_specs:
       lab_inventory_aggregates: {type: dict, required: true, description: Aggregates by name.}
       lab_inventory_flavors: {type: dict, required: true, description: Flavors by name.}
       lab_inventory_zones: {type: dict, description: Availability zones by name.}
+      lab_inventory_layout: {type: dict, description: "regions and cells by name, and the list cell_controllers."}
+      lab_inventory_images: {type: dict, description: Images by name.}
+      lab_inventory_networks: {type: dict, description: Networks by name.}
       lab_inventory_hardware: {type: dict, description: Each compute's declared facts.}
       lab_inventory_cloud:
         type: dict

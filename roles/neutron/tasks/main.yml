@@ -26,7 +26,8 @@
     openstack_service_schema: [neutron-db-manage --config-file /etc/neutron/neutron.conf upgrade heads]
     openstack_service_settings:
       DEFAULT: {core_plugin: ml2, service_plugins: "", rpc_workers: 1, rpc_state_report_workers: 0}
-      ml2: {type_drivers: flat, tenant_network_types: "", mechanism_drivers: openvswitch}
+      ml2: {type_drivers: "flat,vlan", tenant_network_types: "", mechanism_drivers: openvswitch}
       ml2_type_flat: {flat_networks: physnet1}
+      ml2_type_vlan: {network_vlan_ranges: physnet1}
       securitygroup: {enable_security_group: false}
       quotas: {quota_port: -1}

@@ -29,9 +29,11 @@
         state_path: /var/lib/nova
         periodic_fuzzy_delay: 0
       conductor: {workers: 1}
+      glance: {region_name: "{{ openstack_service_region }}"}
+      # A cell whose database is down would otherwise hold every request up for a minute.
+      database: {max_retries: 1, retry_interval: 1}
       scheduler:
         workers: 1
-        discover_hosts_in_cells_interval: 5
         enable_isolated_aggregate_filtering: true
       quota: {driver: nova.quota.NoopQuotaDriver}
       vnc: {enabled: false}

@@ -5,4 +5,5 @@ argument_specs:
     description: Takes the controller's address and the passwords from the variables of openstack_service.
     options:
       nova_compute_address: {type: str, required: true, description: This host's management address.}
+      nova_compute_cell_address: {type: str, default: "", description: "That of its cell's controller, if it is in a further cell."}
       nova_compute_ram_mb: {type: int, required: true, description: The memory that Nova may hand out.}

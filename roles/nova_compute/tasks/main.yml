@@ -11,6 +11,20 @@
     fail_msg: ram_mb is {{ nova_compute_ram_mb }}, but the machine has {{ nova_compute_machine_mb.stdout }} MiB.
     quiet: true
 
+# Before nova-compute makes one itself, so that it is known from the start.
+- name: Give the node its identity
+  ansible.builtin.copy:
+    content: "{{ lookup('password', '/dev/null', length=32) | to_uuid }}"
+    dest: /var/lib/nova/compute_id
+    force: false
+    mode: "0644"
+
+- name: Read its identity
+  ansible.builtin.slurp:
+    src: /var/lib/nova/compute_id
+  register: nova_compute_identity
+  when: not ansible_check_mode
+
 - name: Run Neutron's agent
   ansible.builtin.include_role:
     name: openstack_service
@@ -34,6 +48,7 @@
     openstack_service_name: nova
     openstack_service_user: root
     openstack_service_messaging: true
+    openstack_service_queue: "{{ nova_compute_cell_address or openstack_service_controller }}"
     openstack_service_logins: [placement, neutron]
     openstack_service_after: [libvirtd.service, openvswitch-switch.service]
     # When libvirt restarts under it, nova-compute disables itself for up to a minute.
@@ -49,6 +64,10 @@
         force_raw_images: false
         reserved_host_memory_mb: "{{ nova_compute_machine_mb.stdout | int - nova_compute_ram_mb | int }}"
         ram_allocation_ratio: 1.0
+      glance: {region_name: "{{ openstack_service_region }}"}
+      # From a further cell, neither the scheduler's queue nor the API's database can be reached.
+      filter_scheduler: {track_instance_changes: "{{ not nova_compute_cell_address }}"}
+      workarounds: {disable_group_policy_check_upcall: "{{ nova_compute_cell_address != '' }}"}
       libvirt: {virt_type: qemu, cpu_mode: none, tb_cache_size: 128}
       vnc: {enabled: false}
       os_vif_ovs: {ovsdb_connection: "{{ nova_compute_ovsdb }}"}

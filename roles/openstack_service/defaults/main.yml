@@ -1,5 +1,8 @@
 ---
 openstack_service_user: "{{ openstack_service_name }}"
+openstack_service_region: RegionOne
+openstack_service_keystone: "{{ openstack_service_controller }}"
+openstack_service_queue: "{{ openstack_service_controller }}"
 openstack_service_settings: {}
 openstack_service_databases: {}
 openstack_service_logins: []

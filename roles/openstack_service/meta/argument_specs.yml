@@ -4,6 +4,9 @@ argument_specs:
     short_description: Configure one OpenStack service from /opt/openstack and queue its systemd units
     options:
       openstack_service_controller: {type: str, required: true, description: The controller's address.}
+      openstack_service_region: {type: str, default: RegionOne, description: The region whose endpoints it calls.}
+      openstack_service_keystone: {type: str, description: Keystone's address; by default the controller's.}
+      openstack_service_queue: {type: str, description: RabbitMQ's address; by default the controller's.}
       openstack_service_passwords: {type: dict, required: true, no_log: true, description: What the credentials role made.}
       openstack_service_name: {type: str, required: true, description: "Names the folders, the database and NAME.conf."}
       openstack_service_conf_name: {type: str, description: Its settings file; by default NAME.conf.}

@@ -2,8 +2,7 @@
 - name: Choose the user's password, once
   ansible.builtin.set_fact:
     project_password: >-
-      {{ (lookup('file', project_dir ~ '/clouds.yaml') | from_yaml).clouds[project_cloud].auth.password
-         if (project_dir ~ '/clouds.yaml') is file
+      {{ (project_entries.values() | first).auth.password if project_entries
          else lookup('password', '/dev/null', chars=['ascii_letters', 'digits'], length=32) }}
   no_log: true
 
@@ -17,7 +16,7 @@
 
 - name: Write clouds.yaml
   ansible.builtin.copy:
-    content: "{{ {'clouds': {project_cloud: project_made.login | combine({'auth': {'password': project_password}}, recursive=true)}} | to_nice_yaml }}"
+    content: "{{ {'clouds': project_entries | combine({project_cloud: project_login})} | to_nice_yaml }}"
     dest: "{{ project_dir }}/clouds.yaml"
     mode: "0600"
   diff: false

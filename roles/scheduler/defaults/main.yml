@@ -1,5 +1,6 @@
 ---
 scheduler_policy: ""
+scheduler_kept_from: ""
 scheduler_options: {}
 scheduler_installer: systemd
 scheduler_installation: policy

@@ -4,6 +4,7 @@ argument_specs:
     short_description: Install the plugin, switch the policy and confirm it on every scheduler, or roll back
     options:
       scheduler_policy: {type: str, default: "", description: "The policy; empty keeps the present one, at first nova-default."}
+      scheduler_kept_from: {type: str, default: "", description: The host whose confirmed settings are kept; by default the first.}
       scheduler_options: {type: dict, default: {}, no_log: true, description: "The plugin's [loadaware] options, as strings."}
       scheduler_work_dir: &work_dir {type: path, required: true, description: A folder on this machine for scheduler.conf.}
       scheduler_installer: {type: str, choices: [systemd, kolla], default: systemd, description: How the scheduler is run.}

@@ -1,7 +1,7 @@
 ---
 - name: Keep the settings that were confirmed
   ansible.builtin.copy:
-    content: "{{ hostvars[ansible_play_hosts | first].scheduler_running.settings }}"
+    content: "{{ hostvars[scheduler_kept_from or ansible_play_hosts | first].scheduler_running.settings }}"
     dest: "{{ scheduler_work_dir }}/scheduler.conf"
     mode: "0600"
   delegate_to: localhost

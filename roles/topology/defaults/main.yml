@@ -1,6 +1,10 @@
 ---
 topology_zones: {}
 topology_aggregates: {}
+topology_images: {}
+topology_networks: {}
+topology_hosts: []
+topology_share: [0, 1]
 topology_facts: {}
 topology_record: ""
 topology_prune: false

@@ -1,5 +1,5 @@
 ---
-- name: Make the zones, aggregates and flavors
+- name: Make what is declared
   ansible.builtin.import_tasks: divisions.yml
 
 - name: Make the guests' network
@@ -19,7 +19,7 @@
     is_dhcp_enabled: false
     disable_gateway_ip: "{{ omit if topology_gateway else true }}"
     gateway_ip: "{{ topology_gateway or omit }}"
-    allocation_pools: ["{{ topology_pool or topology_subnet | guest_pool }}"]
+    allocation_pools: ["{{ topology_pool or topology_subnet | guest_pool(*topology_share) }}"]
   when: topology_subnet | length > 0
 
 - name: Register the guests' key

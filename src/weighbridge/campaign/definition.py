@@ -49,6 +49,7 @@ class Request(files.Strict):
     flavor: Name
     workload: str = Field(pattern=r"^[\w.-]+$")
     count: int = Field(default=1, ge=1, le=1000)
+    zone: Name | None = None
 
     @property
     def vms(self) -> list[str]:
@@ -81,6 +82,7 @@ class CampaignFile(files.Strict):
     duration_s: int = Field(default=30, ge=1)  # to sysbench, 0 means "for ever"
     arrival: Arrival = Arrival()
     vm_types: dict[Name, VmType] = Field(default={})
+    region: Name | None = None
     aggregate: Name | None = None
     learn_hints: bool = False
     unixbench: Literal["never", "if-supplied", "required"] = "never"

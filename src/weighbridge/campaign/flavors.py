@@ -32,15 +32,27 @@ class Flavors:
         """`recorded_specs` are those of a run that is being resumed, with the hints that it learned."""
         self.delete_own()
         for name, each in types.items():
-            flavor = self._nova.create_flavor(
-                name=self.own + name,
-                vcpus=each.vcpus,
-                ram=each.ram_mb,
-                disk=each.disk_gb,
-                is_public=not self._prefix,
+            self._make(name, each, recorded_specs.get(name, each.extra_specs))
+
+    def with_specs(self, name: str, specs: Mapping[str, str], copy: str) -> str:
+        """The name of a flavor of that size that has these extra specs, and no others."""
+        if not any(flavor.name == self.own + copy for flavor in self._nova.flavors()):
+            like = self.find(name)
+            self._make(
+                copy, VmType.model_construct(vcpus=like.vcpus, ram_mb=like.ram, disk_gb=like.disk), specs
             )
-            if specs := recorded_specs.get(name, each.extra_specs):
-                self._nova.create_flavor_extra_specs(flavor, dict(specs))
+        return copy
+
+    def _make(self, name: str, size: VmType, specs: Mapping[str, str]) -> None:
+        flavor = self._nova.create_flavor(
+            name=self.own + name,
+            vcpus=size.vcpus,
+            ram=size.ram_mb,
+            disk=size.disk_gb,
+            is_public=not self._prefix,
+        )
+        if specs:
+            self._nova.create_flavor_extra_specs(flavor, dict(specs))
 
     def delete_own(self) -> None:
         for flavor in list(self._nova.flavors()):

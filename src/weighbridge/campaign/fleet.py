@@ -28,8 +28,15 @@ class Fleet:
         self.flavors = Flavors(self._connection, cloud.flavor_prefix)
 
     def check(self) -> None:
-        """Raise InputError unless the cloud has the guests' image and network."""
+        """Raise unless the cloud has the guests' image and network, and every compute."""
         _ = self._common_request
+        services = {each.host: each for each in self._nova.services(binary="nova-compute")}
+        states = {host: (each.state, each.status) for host, each in services.items()}
+        if short := [host for host in self._cloud.computes if states.get(host) != ("up", "enabled")]:
+            found = (f"{host} is {' and '.join(states.get(host, ['not known']))}" for host in short)
+            raise WeighbridgeError(
+                f"no campaign starts a host short, and in Nova {', '.join(found)}: run `up`"
+            )
 
     def least_disk_gb(self) -> int:
         image = self._connection.image.get_image(self._common_request["image_id"])
@@ -114,8 +121,13 @@ class Fleet:
         return failed
 
     def probes(self, hosts: Iterable[str], flavor: str) -> list[Placement]:
-        """A VM on each host, named after it. A forced host skips the filters."""
-        probes = [self.ask(host, flavor, availability_zone=f":{host}") for host in hosts]
+        """A VM on each host, named after it. A forced host skips the filters, but not Placement's traits."""
+        computes, probes = self._cloud.computes, []
+        has_exclusive = any(compute.admission for compute in computes.values())
+        for host in hosts:
+            specs = computes[host].admission
+            fitting = self.flavors.with_specs(flavor, specs, f"probe.{host}") if has_exclusive else flavor
+            probes.append(self.ask(host, fitting, availability_zone=f":{host}"))
         self.wait(probes)
         return probes
 

@@ -28,6 +28,8 @@ class Host(BaseModel):
     disk_mbyte_s: float | None
     net_mbit_s: float | None
     aggregates: tuple[str, ...] = ()
+    zone: str | None = None
+    cell: str | None = None
     virt_type: Literal["qemu", "kvm"] = "qemu"
     cpu_governor: str | None = None
 
@@ -37,6 +39,7 @@ class Run(BaseModel):
     started_at: float
     campaign: Campaign
     cloud: str
+    region: str | None = None
     measured_on: Literal["emulated", "hardware"]
     hosts: dict[str, Host]
     versions: dict[str, str]

@@ -44,6 +44,7 @@ def run(
     """
     earlier = results.to_carry_on(out, campaign, resume)
     cloud = confinement.narrowed(cloud, campaign.aggregate)
+    _check_zones(campaign, cloud)
     _check_programs(campaign, cloud)
     _check_policies(campaign, cloud)
     if cloud.probe_first:
@@ -135,6 +136,16 @@ class _Session:
         profiles.apply(self.cloud.connect(), learned)
 
 
+def _check_zones(campaign: Campaign, cloud: Cloud) -> None:
+    zones = {compute.zone for compute in cloud.computes.values() if compute.zone}
+    for request in campaign.requests:
+        if request.zone and request.zone not in zones:
+            known = ", ".join(sorted(zones)) or "not known until `up` has run"
+            raise InputError(
+                f"{request.name}: no compute is in the zone {request.zone!r}; the zones are {known}"
+            )
+
+
 def _check_programs(campaign: Campaign, cloud: Cloud) -> None:
     for name, workload in campaign.workloads.items():
         for command in filter(None, (workload.prepare, workload.outside)):
@@ -161,6 +172,13 @@ def _check_policies(campaign: Campaign, cloud: Cloud) -> None:
 
 
 def _check_same_setting(earlier: results.Results, now: results.Run) -> None:
+    # What a release did not record cannot differ.
+    unrecorded = {
+        key: None for key in ("zone", "cell") if not any(getattr(h, key) for h in earlier.run.hosts.values())
+    }
+    now = now.model_copy(
+        update={"hosts": {name: h.model_copy(update=unrecorded) for name, h in now.hosts.items()}}
+    )
     for field in ("cloud", "measured_on", "hosts", "versions", "unixbench"):
         if (was := getattr(earlier.run, field)) != getattr(now, field):
             raise InputError(f"{earlier.folder} cannot be resumed, since its `{field}` was otherwise: {was}")
@@ -172,6 +190,7 @@ def _describe(campaign: Campaign, cloud: Cloud, unixbench: Archive | None) -> re
         started_at=time.time(),
         campaign=campaign,
         cloud=cloud.name,
+        region=cloud.region,
         measured_on=cloud.measured_on,
         hosts={name: results.Host(**dict(compute)) for name, compute in cloud.computes.items()},
         versions={"weighbridge": __version__, **libraries, **cloud.versions},

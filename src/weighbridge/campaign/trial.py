@@ -168,7 +168,8 @@ class TrialRunner:
             if vm.gap_s != 0 or not placements:  # a burst does not wait for readings
                 load = self._load()
             with about(vm.name):
-                placements.append(self.fleet.ask(vm.name, vm.request.flavor))
+                where = {"availability_zone": vm.request.zone} if vm.request.zone else {}
+                placements.append(self.fleet.ask(vm.name, vm.request.flavor, **where))
             placements[-1].load_before = load
             self.trial.placements.append(placements[-1])
         self.fleet.wait(placements)

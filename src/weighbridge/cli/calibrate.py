@@ -29,7 +29,7 @@ def calibrate(
             )
         )
         return
-    declared = lab.cloud().computes
+    declared = {host: compute for cloud in lab.clouds() for host, compute in cloud.computes.items()}
     numbers = (
         Column(name, justify="right") for name in ("Read or in", "Write or out", "Capacity", "Declared")
     )

@@ -23,9 +23,9 @@ def explain(
     from nova_loadaware.explanation_text import as_text
 
     lab = Lab(inventory)
-    cloud = lab.cloud()
+    clouds = lab.clouds()
     lab.enter()
-    question = _ask_nova(cloud.connect(), vm)
+    question = _ask_nova([cloud.connect() for cloud in clouds], vm)
     explanations = lab.explanations(question)
     if not explanations:
         raise WeighbridgeError(f"no scheduler has a record of {vm}. {NO_RECORD}")
@@ -33,18 +33,17 @@ def explain(
     print(json.dumps(latest) if as_json else as_text(latest))
 
 
-def _ask_nova(connection: "Connection", vm: str) -> dict[str, Any]:
+def _ask_nova(regions: list["Connection"], vm: str) -> dict[str, Any]:
     from keystoneauth1.exceptions import ClientException
     from openstack.exceptions import SDKException
 
     try:
         # Nova would read a name in a query as a regular expression.
-        servers = [
-            server
-            for server in connection.compute.servers(all_projects=True)
-            if vm in (server.id, server.name)
-        ]
-        computes = [service.host for service in connection.compute.services(binary="nova-compute")]
+        servers, computes = [], []
+        for nova in (region.compute for region in regions):
+            if named := [each for each in nova.servers(all_projects=True) if vm in (each.id, each.name)]:
+                servers += named
+                computes = [service.host for service in nova.services(binary="nova-compute")]
     except (SDKException, ClientException) as error:
         raise WeighbridgeError(f"Nova does not answer: {error}") from error
     if not servers:

@@ -38,7 +38,8 @@ def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes 
             from weighbridge.campaign import readiness
 
             lab.enter()
-            readiness.prove(lab.cloud(), stages)
+            for cloud in lab.clouds():
+                readiness.prove(cloud, stages)
             stages(_READY)
 
 
@@ -65,16 +66,17 @@ def status(inventory: Inventory = DEFAULT_INVENTORY) -> None:
         state = "partly built: run `up` to finish it, or `down`" if lab.state_dir.exists() else "down"
         print(f"The lab {lab.name} is {state}.")
         raise typer.Exit(1)
-    cloud = lab.cloud()
+    clouds, problems = lab.clouds(), []
     lab.enter()
-    found, reading = inspect(lab, cloud), Telemetry(cloud).current()
-    problems = [*found.problems, *filter(None, [reading.gaps])]
-
     numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
     table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
-    for host, compute in cloud.computes.items():
-        loads = ("-" if share is None else f"{share:.0%}" for share in reading.load[host].values())
-        table.add_row(host, ", ".join(compute.aggregates), str(found.vms.get(host, "-")), *loads)
+    for cloud in clouds:
+        found, reading = inspect(lab, cloud), Telemetry(cloud).current()
+        problems += [*found.problems, *filter(None, [reading.gaps])]
+        for host, compute in cloud.computes.items():
+            loads = ("-" if share is None else f"{share:.0%}" for share in reading.load[host].values())
+            name = f"{host} in {cloud.region}" if len(clouds) > 1 else host
+            table.add_row(name, ", ".join(compute.aggregates), str(found.vms.get(host, "-")), *loads)
     console = Console(markup=False, highlight=False)
     about = f"cgroup {cloud.versions['cgroup']}, emulated guests, " if lab.kind == "quick" else ""
     console.print(

@@ -99,6 +99,8 @@ def run(
     earlier = results.to_carry_on(out, loaded, resume)
     print(plan.describe(loaded, earlier.finished if earlier else set(), bool(source)), file=sys.stderr)
     lab = Lab(inventory, stages := Stages())
+    if loaded.region:
+        lab.use_region(loaded.region)
     ask_to_switch(lab, yes)
     with stages, lab.only_campaign(), lab.locked(), lab.policy_restored():
         archive = lab.fetch_unixbench(*source) if source else None

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
-from rich.text import Text
-from rich.tree import Tree
 
 from weighbridge.cli import consent
 from weighbridge.cli.check import Verdict, check_inventory
@@ -20,7 +18,7 @@ from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 if TYPE_CHECKING:
     from weighbridge.topology.declaration import Declaration
 
-app = typer.Typer(no_args_is_help=True, help="The declared zones, aggregates and flavors, and the live ones.")
+app = typer.Typer(no_args_is_help=True, help="The declared topology, and the live one.")
 
 Prune = Annotated[
     bool, typer.Option("--prune", help="Also delete what the kit made and is no longer declared.")
@@ -75,48 +73,38 @@ def apply(inventory: Inventory = DEFAULT_INVENTORY, prune: Prune = False, yes: c
 
 @app.command()
 def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
-    """Print a cloud's zones, aggregates and flavors as a file for group_vars/all."""
+    """Print a cloud's topology as a file for group_vars/all."""
     from keystoneauth1.exceptions import ClientException
     from openstack.exceptions import SDKException
 
     from weighbridge.topology import export
+    from weighbridge.topology.declaration import Place
 
     if inventory and cloud:
         raise InputError("give either --inventory or --cloud")
     if cloud:
-        connection = connect(cloud)
+        regions, places = [connect(cloud)], {}
     else:
-        built = (lab := Lab(inventory or DEFAULT_INVENTORY)).cloud()
+        built = (lab := Lab(inventory or DEFAULT_INVENTORY)).clouds()
         lab.enter()
-        connection = built.connect()
+        regions, places = [each.connect() for each in built], lab.places()
     try:
-        text, left_out = export.export(connection.compute.aggregates(), connection.compute.flavors())
+        text, left_out = export.export(
+            [each for region in regions for each in region.compute.aggregates()],
+            [each for region in regions for each in region.compute.flavors()],
+            {host: Place(**place) for host, place in places.items()},
+        )
     except (SDKException, ClientException) as error:
         raise WeighbridgeError(f"the cloud cannot be read: {error}") from error
     print(text, end="")
-    for line in left_out:
+    for line in dict.fromkeys(left_out):
         typer.echo(f"warning: left out {line}", err=True)
 
 
 @app.command()
 def show(inventory: Inventory = DEFAULT_INVENTORY) -> None:
     """Draw what the inventory declares as a tree. Needs no cloud."""
-    from weighbridge.topology.review import some
+    from weighbridge.topology.tree import tree
 
     declared, verdict = _checked(inventory)
-    tree, zones = Tree(Text(str(inventory))), dict[str, Tree]()
-    for host in sorted(declared.hosts, key=lambda name: (declared.zones_of(name), name)):
-        (zone,) = declared.zones_of(host)
-        if zone not in zones:
-            zones[zone] = tree.add(Text(f"zone {zone}", "bold"))
-        aggregates = ", ".join(name for name in declared.memberships[host] if not declared.is_zone(name))
-        zones[zone].add(Text.assemble(host, (f"  in {aggregates}" if aggregates else "", "dim")))
-    flavors = tree.add(Text("flavors", "bold"))
-    for name, flavor in declared.flavors.items():
-        hosts = f"  on {some(verdict.hosts_by_flavor[name])}" if verdict.hosts_by_flavor else ""
-        flavors.add(
-            Text.assemble(
-                f"{name}: {flavor.vcpus} vCPU, {flavor.ram_mb} MB, {flavor.disk_gb} GB", (hosts, "dim")
-            )
-        )
-    Console().print(tree)
+    Console().print(tree(str(inventory), declared, verdict.hosts_by_flavor))

@@ -5,9 +5,9 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from weighbridge.campaign.results import Results, write_whole
+from weighbridge.campaign.results import RESOURCES, Results, write_whole
 from weighbridge.errors import InputError
-from weighbridge.report import charts, comparisons, page, summary, tables
+from weighbridge.report import charts, comparisons, page, summary, tables, topology
 from weighbridge.workloads import unixbench
 
 
@@ -28,6 +28,9 @@ def build(results: Results) -> Path:
         intervals=charts.intervals(results, found.comparisons),
         performance={vm.name: charts.performance(results, vm) for vm in run.campaign.measured},
         host_load={trial.number: charts.host_load(results, trial) for trial in results.trials},
+        grid=topology.grid(run.hosts),
+        group_load=topology.load_by_group(results),
+        resources=RESOURCES,
         unixbench=unixbench.label(run.unixbench or ""),
         indices=_indices_by_test(results),
         differing=_differing_settings(results),

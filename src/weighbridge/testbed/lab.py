@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.paths import PROJECT, cache_dir, log_dir, state_dir
+from weighbridge.paths import FIRST_REGION, PROJECT, cache_dir, log_dir, region_suffix, state_dir
 from weighbridge.testbed.ansible import Progress, ask, preview, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
@@ -63,6 +63,9 @@ class Lab:
             _require_root()
         self.consent_given = False
         self.controllers = groups.get("controllers", [])
+        self.cell_controllers = groups.get("cell_controllers", [])
+        self.regions = list(dict.fromkeys([FIRST_REGION, *map(str, variables.get("topology_regions") or ())]))
+        self.region = FIRST_REGION  # the one that campaigns run in
         self.name = str(variables.get("testbed_name", ""))
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", self.name):
             raise InputError(
@@ -108,6 +111,8 @@ class Lab:
     def _play(self, playbook: str, **variables: object) -> None:
         if self.consent_given:
             variables["consent_given"] = True
+        if self.region != FIRST_REGION:
+            variables["testbed_region"] = self.region
         with self.locked() as lock:
             run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
 
@@ -132,11 +137,27 @@ class Lab:
         if not present:
             raise WeighbridgeError(f"the lab {self.name} is not up: run `weighbridge up`")
 
-    def cloud(self) -> "Cloud":
+    def use_region(self, region: str) -> None:
+        if self.kind == "existing":
+            raise InputError(f"region: on {self.name}, the entry in clouds.yaml chooses the region")
+        if region not in self.regions:
+            raise InputError(f"{self.name} has no region {region!r}; it has {', '.join(self.regions)}")
+        self.region = region
+
+    def places(self) -> dict[str, dict[str, str]]:
+        """Each host's region and cell as they were built, since no API tells a host's cell."""
+        path = self.state_dir / "layout.json"
+        return json.loads(path.read_bytes())["hosts"] if path.exists() else {}
+
+    def clouds(self) -> list["Cloud"]:
+        return [self.cloud(region) for region in self.regions]
+
+    def cloud(self, region: str | None = None) -> "Cloud":
         from weighbridge.cloud import Cloud  # openstacksdk is slow to import, and `up` does not need it
 
-        self._require(self.is_built)
-        return Cloud.model_validate_json((self.state_dir / "cloud.json").read_bytes())
+        path = self.state_dir / f"cloud{region_suffix(region or self.region)}.json"
+        self._require(self.is_built and path.exists())
+        return Cloud.model_validate_json(path.read_bytes())
 
     def set_policy(self, policy: str, options: Mapping[str, str] | None = None) -> str:
         """`options` hold, on top of the inventory's, until the policy is next set."""
@@ -146,7 +167,17 @@ class Lab:
 
     def plan_topology(self, prune: bool) -> dict[str, list[str]]:
         self._require(self.is_built)
-        return ask("topology_plan", self.inventory, topology_prune=prune)
+        answer = ask("topology_plan", self.inventory, topology_prune=prune)
+        found: dict[str, list[str]] = {"steps": [], "left": [], "refusals": []}
+        for region, plan in answer["regions"].items():
+            for key, lines in plan.items():
+                found[key] += (f"{region}: {line}" if len(self.regions) > 1 else line for line in lines)
+        hosts = answer["hosts"]
+        found["left"] += (f"host {host}: not built yet; `up` joins it" for host in hosts["joining"])
+        for leaving in hosts["leaving"].values():
+            found["left"] += (f"host {host}: no longer declared; `up` takes it out" for host in leaving)
+        found["left"] += hosts["refusals"]
+        return found
 
     def apply_topology(self, prune: bool) -> None:
         self._play("topology", topology_prune=prune)
@@ -205,7 +236,7 @@ class Lab:
             raise InputError(
                 f"calibrate runs only on the quick installer's hosts, not on those of {self.name}"
             )
-        computes = self.cloud().computes
+        computes = [host for cloud in self.clouds() for host in cloud.computes]
         self._play("calibrate")
         folder = self.state_dir / "calibration"
         return {host: capacities(json.loads((folder / f"{host}.json").read_bytes())) for host in computes}

@@ -8,6 +8,7 @@ from keystoneauth1.exceptions import ClientException
 from openstack.exceptions import SDKException
 
 from weighbridge.cloud import Cloud
+from weighbridge.paths import region_suffix
 from weighbridge.testbed.lab import Lab
 
 # Units that should run and do not; one that systemd keeps restarting is never "failed".
@@ -36,7 +37,9 @@ def _host_problem(lab: Lab, host: str) -> str | None:
 
 
 def inspect(lab: Lab, cloud: Cloud) -> Status:
-    hosts = [*lab.controllers, *cloud.computes] if lab.kind == "quick" else []
+    """The controllers of all regions are looked at with the first."""
+    controllers = [] if region_suffix(cloud.region) else [*lab.controllers, *lab.cell_controllers]
+    hosts = [*controllers, *cloud.computes] if lab.kind == "quick" else []
     with ThreadPoolExecutor() as pool:
         problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), hosts)))
     try:

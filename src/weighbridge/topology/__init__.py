@@ -1,1 +1,1 @@
-"""Zones, aggregates and flavors: what an inventory declares, and its mistakes. See docs/topology.md."""
+"""The topology that an inventory declares, and its mistakes. See docs/topology.md."""

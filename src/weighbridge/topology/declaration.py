@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from weighbridge.paths import FIRST_REGION
+
 ZONE = "availability_zone"
 DEFAULT_ZONE = "nova"
+OWN_TRAIT = "trait:CUSTOM_WEIGHBRIDGE_"  # begins the keys by which an aggregate is made exclusive
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Flavor(BaseModel):
     extra_specs: dict[str, str] = {}
 
 
+class Place(BaseModel):
+    region: str = FIRST_REGION
+    cell: str = "cell1"
+
+
 class Declaration(BaseModel):
     """With problems, the rest is empty."""
 
@@ -43,6 +51,9 @@ class Declaration(BaseModel):
     hosts: dict[str, dict[str, bool | float]] = {}  # each compute's facts
     aggregates: dict[str, Aggregate] = {}
     flavors: dict[str, Flavor] = {}
+    places: dict[str, Place] = {}  # of controllers too
+    images: dict[str, dict[str, Any]] = {}
+    networks: dict[str, dict[str, Any]] = {}
     empty_options: list[str] = []
     login: dict[str, str] = {}
 
@@ -60,6 +71,9 @@ class Declaration(BaseModel):
             for host in aggregate.hosts:
                 found[host].append(name)
         return found
+
+    def place_of(self, host: str) -> Place:
+        return self.places.get(host) or Place()
 
     def zones_of(self, host: str) -> list[str]:
         zones = {zone for name in self.memberships[host] if (zone := self.aggregates[name].zone)}

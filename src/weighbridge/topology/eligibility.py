@@ -51,11 +51,24 @@ class Eligibility:
         self._declared = declaration
         self._filter = AggregateInstanceExtraSpecsFilter()
         self._size, self._spec = cache(self._size_requirement), cache(self._spec_requirement)
+        self._admission = cache(self._admission_requirement)
 
     def fit(self, flavor: Flavor) -> Fit:
         sizes = [self._size(key, getattr(flavor, key)) for key in _SIZES]
         specs = [self._spec(*spec) for spec in flavor.extra_specs.items() if metadata_key(spec[0])]
-        return Fit([*sizes, *specs])
+        required = (key for key, value in flavor.extra_specs.items() if value == "required")
+        return Fit([*sizes, *specs, self._admission(frozenset(required))])
+
+    def _admission_requirement(self, traits: frozenset[str]) -> Requirement:
+        """Nova's isolation is a query of its database, so it is written out here."""
+        closed = {
+            name: aggregate.hosts
+            for name, aggregate in self._declared.aggregates.items()
+            for key, value in (aggregate.metadata or {}).items()
+            if key.startswith("trait:") and value == "required" and key not in traits
+        }
+        text = f"not asking for all the metadata of the exclusive {', '.join(closed)}"
+        return Requirement((), text, frozenset(self._declared.hosts).difference(*closed.values()))
 
     def _size_requirement(self, key: str, wanted: int) -> Requirement:
         # Placement's max_unit is a host's total, whatever the allocation ratio.

@@ -1,7 +1,7 @@
 """A live cloud's zones, aggregates and flavors, as an inventory's variables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import yaml
@@ -9,7 +9,7 @@ from openstack.compute.v2.aggregate import Aggregate
 from openstack.compute.v2.flavor import Flavor
 
 from weighbridge.campaign.flavors import OWN
-from weighbridge.topology.declaration import ZONE
+from weighbridge.topology.declaration import OWN_TRAIT, ZONE, Place
 
 
 class _Dumper(yaml.SafeDumper):
@@ -32,21 +32,29 @@ def _beyond_the_format(flavor: Flavor) -> str:
     return " and ".join(reason for reason, holds in reasons.items() if holds)
 
 
-def export(aggregates: Iterable[Aggregate], flavors: Iterable[Flavor]) -> tuple[str, list[str]]:
-    """The YAML, and what had to be left out of it."""
-    document: dict[str, dict[str, Any]] = {
-        "topology_zones": {},
-        "topology_aggregates": {},
-        "topology_flavors": {},
-    }
+def _declared(keys: Mapping[str, str] | None) -> dict[str, str]:
+    """Without those that `exclusive` stands for."""
+    return {key: value for key, value in (keys or {}).items() if not key.startswith(OWN_TRAIT)}
+
+
+def export(
+    aggregates: Iterable[Aggregate], flavors: Iterable[Flavor], places: Mapping[str, Place] | None = None
+) -> tuple[str, list[str]]:
+    """The YAML, and what had to be left out of it. Aggregates of one name in several regions become one."""
+    document: dict[str, dict[str, Any]] = {}
+    for host, place in (places or {}).items():
+        for kind, name in place.model_dump(exclude_defaults=True).items():
+            document.setdefault(f"topology_{kind}s", {}).setdefault(name, {"hosts": []})["hosts"].append(host)
+    document |= {"topology_zones": {}, "topology_aggregates": {}, "topology_flavors": {}}
     for aggregate in sorted(aggregates, key=lambda each: each.name):
-        hosts, metadata = {"hosts": sorted(aggregate.hosts or [])}, dict(aggregate.metadata or {})
-        if metadata == {ZONE: aggregate.name}:
-            document["topology_zones"][aggregate.name] = hosts
-        else:
-            document["topology_aggregates"][aggregate.name] = hosts | (
-                {"metadata": metadata} if metadata else {}
-            )
+        metadata = _declared(aggregate.metadata)
+        kind = "zones" if metadata == {ZONE: aggregate.name} else "aggregates"
+        entry = document[f"topology_{kind}"].setdefault(aggregate.name, {"hosts": []})
+        entry["hosts"] = sorted([*entry["hosts"], *(aggregate.hosts or [])])
+        if metadata and kind == "aggregates":
+            entry["metadata"] = metadata
+            if metadata != aggregate.metadata:
+                entry["exclusive"] = True
     left_out = []
     for flavor in sorted(flavors, key=lambda each: each.name):
         if flavor.name.startswith(OWN):
@@ -55,8 +63,8 @@ def export(aggregates: Iterable[Aggregate], flavors: Iterable[Flavor]) -> tuple[
             left_out.append(f"flavor {flavor.name}: {reason}")
             continue
         size = {"vcpus": flavor.vcpus, "ram_mb": flavor.ram, "disk_gb": flavor.disk}
-        specs = {"extra_specs": dict(flavor.extra_specs)} if flavor.extra_specs else {}
-        document["topology_flavors"][flavor.name] = size | specs
+        specs = {"extra_specs": own} if (own := _declared(flavor.extra_specs)) else {}
+        document["topology_flavors"].setdefault(flavor.name, size | specs)
     return yaml.dump(
         document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, explicit_start=True
     ), left_out

@@ -9,7 +9,7 @@ from nova import exception, objects
 from nova.api.validation.extra_specs import validators
 
 from nova_loadaware.metadata import Metadata
-from weighbridge.topology.declaration import Finding, Flavor
+from weighbridge.topology.declaration import OWN_TRAIT, Finding, Flavor
 from weighbridge.topology.eligibility import SCOPE, metadata_key
 
 _SCOPES = sorted({"loadaware", *(scope for scope in validators.NAMESPACES if scope.isidentifier())})
@@ -30,6 +30,8 @@ def _plugin_complaints(flavor: objects.Flavor, *aggregates: objects.Aggregate) -
 
 def of_flavor(name: str, flavor: Flavor) -> Iterator[Finding]:
     for key, value in flavor.extra_specs.items():
+        if key.startswith(OWN_TRAIT):
+            continue
         keys, scope = ("topology_flavors", name, "extra_specs", key), key.partition(":")[0]
         try:
             validators.validate(key, value)
@@ -56,8 +58,8 @@ def of_aggregate(name: str, metadata: dict[str, str]) -> Iterator[Finding]:
             yield Finding(
                 "warning", f"that scope belongs on the flavor; write {key.removeprefix(SCOPE)}", keys
             )
-        elif key.startswith("trait:"):
-            yield Finding("warning", "needs [scheduler] enable_isolated_aggregate_filtering", keys)
+        elif key.startswith("trait:") and not key.startswith(OWN_TRAIT):
+            yield Finding("warning", "its hosts need that trait too; `exclusive: true` arranges both", keys)
         aggregate = objects.Aggregate(metadata={key: value})
         for complaint in _plugin_complaints(objects.Flavor(vcpus=1, memory_mb=1), aggregate):
             yield Finding("warning", f"the plugin leaves this out: {complaint}", keys)

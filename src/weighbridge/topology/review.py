@@ -3,9 +3,11 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from nova_loadaware import policies
 from weighbridge.campaign.definition import Campaign
+from weighbridge.paths import FIRST_REGION
 from weighbridge.topology.declaration import Declaration, Finding, Flavor
 
 with warnings.catch_warnings(record=True):  # the deprecations in Nova's libraries are not the user's
@@ -34,6 +36,9 @@ def review(declared: Declaration, fitted: Mapping[str, Fit]) -> Iterator[Finding
     yield from (Finding("warning", each, _keys_named_in(each)) for each in declared.placeholders)
     yield from _credentials(declared)
     yield from _divisions(declared)
+    for name, image in declared.images.items():
+        if not Path(image["file"]).expanduser().is_file():
+            yield Finding("error", f"{image['file']} is not a file", ("topology_images", name, "file"))
     for name, flavor in declared.flavors.items():
         yield from keys.of_flavor(name, flavor)
     for name, fit in fitted.items():
@@ -44,7 +49,7 @@ def review(declared: Declaration, fitted: Mapping[str, Fit]) -> Iterator[Finding
 
 def _keys_named_in(problem: str) -> tuple[str, ...]:
     """The module that finds these begins each with its subject."""
-    if named := re.match(r"(flavor|aggregate|zone) (.+?)(?:: | must )", problem):
+    if named := re.match(r"(flavor|aggregate|zone|region|cell|image|network) (.+?)(?:: | must )", problem):
         return f"topology_{named[1]}s", named[2]
     if named := re.match(r"(?:the group )?([\w.-]+)(?:'s (\w+))?", problem):
         return tuple(filter(None, named.groups()))
@@ -100,6 +105,8 @@ def _room(where: tuple[str, ...], fit: Fit, declared: Declaration) -> Iterator[F
 
 
 def _why(requirement: Requirement, declared: Declaration) -> str:
+    if not requirement.keys:
+        return f"it is kept out by {requirement.text}"
     if len(requirement.keys) == 1:
         size = requirement.keys[0]
         most = max(facts[size] for facts in declared.hosts.values())
@@ -128,25 +135,39 @@ def review_campaign(campaign: Campaign, declared: Declaration) -> Iterator[Findi
     """Keys are the campaign's. A flavor that is not declared may still be one of the cloud's."""
     if declared.kind == "existing" or declared.problems:
         return
-    within = frozenset(declared.hosts)
+    region = campaign.region or FIRST_REGION
+    within = frozenset(host for host in declared.hosts if declared.place_of(host).region == region)
+    if not within:
+        yield Finding("error", f"the inventory has no region {region}", ("region",))
+        return
     if campaign.aggregate in declared.aggregates:
         aggregate = declared.aggregates[campaign.aggregate]
-        within = frozenset([*aggregate.hosts, *aggregate.undecided])
+        within &= {*aggregate.hosts, *aggregate.undecided}
     elif campaign.aggregate:
         yield Finding("warning", f"the inventory does not declare {campaign.aggregate}", ("aggregate",))
     own = {name: Flavor(**dict(each)) for name, each in campaign.vm_types.items()}
     eligibility = Eligibility(declared)
-    for name in dict.fromkeys(request.flavor for request in campaign.requests):
+    for name, zone in dict.fromkeys((request.flavor, request.zone) for request in campaign.requests):
         if not (flavor := own.get(name) or declared.flavors.get(name)):
             yield Finding("warning", f"neither it nor the inventory declares the flavor {name}")
             continue
         fit = eligibility.fit(flavor)
         if name in own:
             yield from _room(("vm_types", name), fit, declared)
-        if fit.possible_hosts and not (hosts := fit.possible_hosts & within):
-            yield Finding("error", f"no host of {campaign.aggregate} can take {name}", ("aggregate",))
+        hosts = {host for host in fit.possible_hosts & within if not zone or _may_be_in(zone, host, declared)}
+        if fit.possible_hosts and not hosts:
+            limits = {"aggregate": campaign.aggregate, "region": campaign.region}
+            where = " in ".join(filter(None, (zone and f"the zone {zone}", *limits.values()))) or region
+            yield Finding(
+                "error", f"no host of {where} can take {name}", tuple(filter(limits.get, limits))[:1]
+            )
         elif fit.possible_hosts:
             yield from _random_arms(campaign, name, len(hosts))
+
+
+def _may_be_in(zone: str, host: str, declared: Declaration) -> bool:
+    undecided = (each.undecided for each in declared.aggregates.values() if each.zone == zone)
+    return zone in declared.zones_of(host) or any(host in hosts for hosts in undecided)
 
 
 def _random_arms(campaign: Campaign, flavor: str, hosts: int) -> Iterator[Finding]:

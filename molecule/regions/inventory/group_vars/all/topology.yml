@@ -1,0 +1,1 @@
+../../../../../inventories/regions/group_vars/all/topology.yml

@@ -1,0 +1,1 @@
+../../../../inventories/regions/group_vars/lab_hosts.yml

@@ -1,0 +1,1 @@
+../../../inventories/regions/hosts.yml

@@ -1,0 +1,2 @@
+---
+credentials_regions: []

@@ -1,0 +1,2 @@
+---
+keystone_catalog_regions: {}

@@ -1,0 +1,3 @@
+---
+mariadb_address: ""
+mariadb_clients: []
