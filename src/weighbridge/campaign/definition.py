@@ -35,6 +35,11 @@ def _spelt_out(arm: Any) -> Any:
     return {"name": arm, "policy": arm} if isinstance(arm, str) else arm
 
 
+Arms = Annotated[
+    list[Annotated[Arm, BeforeValidator(_spelt_out, json_schema_input_type=str | Arm)]], Field(min_length=1)
+]
+
+
 class VmType(files.Strict):
     """A flavor that exists while the campaign runs."""
 
@@ -73,9 +78,7 @@ class CampaignFile(files.Strict):
 
     format: Literal[1]
     description: str = ""
-    policies: list[Annotated[Arm, BeforeValidator(_spelt_out, json_schema_input_type=str | Arm)]] = Field(
-        min_length=1
-    )
+    policies: Arms
     repetitions: int = Field(default=1, ge=1, le=1000)
     seed: int = Field(default=1, ge=1, lt=2**31)  # to sysbench, 0 means "use the clock"
     warmup_s: int = Field(default=20, ge=0)
@@ -125,21 +128,27 @@ def load(name_or_path: str | Path) -> Campaign:
     """Read one of the kit's campaigns by name, or any by its path."""
     path = _find(name_or_path)
     file = files.read(path, CampaignFile)
-    _check_policies(path, file.policies)
-    own_workloads = path.parent / "workloads"
-    used = {} if file.unixbench == "never" else {UNIXBENCH: workloads.load(UNIXBENCH, own_workloads)}
-    for key, requests in ("neighbours", file.neighbours), ("measured", file.measured):
-        for index, request in enumerate(requests):
-            where = f"{path}: {key}.{index}.workload"
-            try:
-                workload = used[request.workload] = workloads.load(request.workload, own_workloads)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from error
-            if workload.parser == "unixbench":
-                raise InputError(f"{where}: UnixBench follows a VM's own workload; set `unixbench: required`")
-            if key == "measured" and not workload.parser:
-                raise InputError(f"{where}: {request.workload!r} has no parser, so it cannot be measured")
+    check_policies(path, file.policies)
+    used = (
+        {} if file.unixbench == "never" else {UNIXBENCH: workloads.load(UNIXBENCH, path.parent / "workloads")}
+    )
+    used |= workloads_of(path, file.neighbours, "neighbours") | workloads_of(path, file.measured, "measured")
     return Campaign(**dict(file), name=path.stem, workloads=used)
+
+
+def workloads_of(path: Path, requests: list[Request], key: str) -> dict[str, workloads.Workload]:
+    used = {}
+    for index, request in enumerate(requests):
+        where = f"{path}: {key}.{index}.workload"
+        try:
+            workload = used[request.workload] = workloads.load(request.workload, path.parent / "workloads")
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from error
+        if workload.parser == "unixbench":
+            raise InputError(f"{where}: UnixBench follows a VM's own workload; set `unixbench: required`")
+        if key == "measured" and not workload.parser:
+            raise InputError(f"{where}: {request.workload!r} has no parser, so it cannot be measured")
+    return used
 
 
 def _find(name_or_path: str | Path) -> Path:
@@ -153,7 +162,7 @@ def _find(name_or_path: str | Path) -> Path:
     return Path(name_or_path)
 
 
-def _check_policies(path: Path, arms: list[Arm]) -> None:
+def check_policies(path: Path, arms: list[Arm]) -> None:
     from nova_loadaware import options, policies  # a report reads campaigns too, and needs no plugin
 
     for index, arm in enumerate(arms):

@@ -64,6 +64,16 @@ class Fleet:
         while time.time() < until and (pending := [p for p in pending if not self._answered(p, timeout_s)]):
             time.sleep(max(0, min(_POLL_S, until - time.time())))
 
+    def look(self, placement: Placement, timeout_s: float = 300) -> None:
+        """Ask Nova once, if it has not answered yet."""
+        if not (placement.address or placement.fault):
+            self._answered(placement, timeout_s)
+
+    def delete(self, placement: Placement) -> None:
+        """Return at once."""
+        if placement.id:
+            self._nova.delete_server(placement.id)
+
     def _answered(self, placement: Placement, timeout_s: float) -> bool:
         assert placement.id
         server = self._nova.get_server(placement.id)

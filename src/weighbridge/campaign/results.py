@@ -127,7 +127,10 @@ class Results:
 
 
 def _is_used(folder: Path) -> bool:
-    return any((folder / name).exists() for name in ("run.json", "trials", "summary.json", "report.html"))
+    return any(
+        (folder / name).exists()
+        for name in ("run.json", "admission.json", "trials", "summary.json", "report.html")
+    )
 
 
 def require_unused(folder: Path) -> None:
@@ -153,10 +156,13 @@ def to_carry_on(folder: Path, campaign: Campaign, resume: bool) -> Results | Non
 
 def set_aside_unfinished(earlier: Results) -> None:
     """Move each trial that will run again to interrupted/."""
-    keep = earlier.finished | ({0} if earlier.run.flavors else set())
-    for path in sorted(earlier.folder.glob("trials/[0-9]*")):
+    set_aside(earlier.folder, earlier.finished | ({0} if earlier.run.flavors else set()))
+
+
+def set_aside(folder: Path, keep: set[int]) -> None:
+    for path in sorted(folder.glob("trials/[0-9]*")):
         if path.name.isdecimal() and int(path.name) not in keep:
-            (aside := earlier.folder / "interrupted").mkdir(exist_ok=True)
+            (aside := folder / "interrupted").mkdir(exist_ok=True)
             path.rename(aside / f"{path.name}-{path.stat().st_mtime_ns}")
 
 

@@ -43,26 +43,12 @@ def run(
     `just_proven` says that the last VM on every compute started well.
     """
     earlier = results.to_carry_on(out, campaign, resume)
-    cloud = confinement.narrowed(cloud, campaign.aggregate)
-    _check_zones(campaign, cloud)
-    _check_programs(campaign, cloud)
-    _check_policies(campaign, cloud)
-    if cloud.probe_first:
-        cloud, just_proven = readiness.prove(cloud, progress), True
+    cloud, just_proven = checked(campaign, cloud, progress), just_proven or cloud.probe_first
     record = _describe(campaign, cloud, unixbench)
     if earlier:
         _check_same_setting(earlier, record)
         record = earlier.run
-    fleet = Fleet(cloud)
-    fleet.check()
-    if leftovers := fleet.delete_all():
-        progress(f"Deleted {leftovers} VMs that an earlier run left")
-    with ExitStack() as cleanup:
-        cleanup.callback(fleet.flavors.delete_own)
-        cleanup.enter_context(confinement.marked(cloud, campaign.aggregate))
-        fleet.flavors.delete_own()  # a killed run's would be copied in place of the cloud's
-        fleet.flavors.make_own(confinement.vm_types(campaign, cloud, fleet.flavors), record.flavors)
-        fleet.flavors.check_quota(campaign)
+    with equipped(campaign, cloud, progress, record.flavors) as fleet:
         session = _Session(record, cloud, testbed, fleet, out, progress, just_proven)
         if earlier:
             results.set_aside_unfinished(earlier)
@@ -76,6 +62,36 @@ def run(
                 session.run_trial(planned, unixbench)
     build(found := results.read(out))
     return found
+
+
+def checked(campaign: Campaign, cloud: Cloud, progress: Callable[[str], None]) -> Cloud:
+    """The part of the cloud that the campaign uses, once it is known to be fit for it."""
+    cloud = confinement.narrowed(cloud, campaign.aggregate)
+    _check_zones(campaign, cloud)
+    _check_programs(campaign, cloud)
+    _check_policies(campaign, cloud)
+    return readiness.prove(cloud, progress) if cloud.probe_first else cloud
+
+
+@contextmanager
+def equipped(
+    campaign: Campaign,
+    cloud: Cloud,
+    progress: Callable[[str], None],
+    recorded_specs: dict[str, dict[str, str]],
+) -> Iterator[Fleet]:
+    """With no VM of an earlier run, and with the campaign's own flavors until it ends."""
+    fleet = Fleet(cloud)
+    fleet.check()
+    if leftovers := fleet.delete_all():
+        progress(f"Deleted {leftovers} VMs that an earlier run left")
+    with ExitStack() as cleanup:
+        cleanup.callback(fleet.flavors.delete_own)
+        cleanup.enter_context(confinement.marked(cloud, campaign.aggregate))
+        fleet.flavors.delete_own()  # a killed run's would be copied in place of the cloud's
+        fleet.flavors.make_own(confinement.vm_types(campaign, cloud, fleet.flavors), recorded_specs)
+        fleet.flavors.check_quota(campaign)
+        yield fleet
 
 
 @dataclass

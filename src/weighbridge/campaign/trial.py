@@ -98,20 +98,10 @@ class TrialRunner:
 
     def _experiment(self, jobs: ExitStack) -> None:
         campaign = self.campaign
-        warmup_s = max(campaign.warmup_s, self.telemetry.lag_s)
         arrivals_s = sum(_ARRIVAL_ALLOWANCE_S + (vm.gap_s or 0) for vm in self.planned.measured)
-        limit_s = (
-            round(warmup_s + arrivals_s) + campaign.duration_s + _UNIXBENCH_ALLOWANCE_S * bool(self.unixbench)
-        )
+        limit_s = round(arrivals_s) + campaign.duration_s + _UNIXBENCH_ALLOWANCE_S * bool(self.unixbench)
 
-        neighbours = self._arrive(self.planned.neighbours, limit_s, jobs)
-        for job in neighbours.values():
-            job.start()
-        if neighbours:
-            self.say(f"neighbours are running; {warmup_s:.0f} s for their load to reach the scheduler")
-            time.sleep(warmup_s)
-            self._check_neighbours(neighbours, "after the warm-up")
-
+        neighbours = self._start_neighbours(limit_s, jobs)
         measured = self._arrive(self.planned.measured, campaign.duration_s, jobs)
         self._measure(measured)
         if self.unixbench:
@@ -121,6 +111,18 @@ class TrialRunner:
         for name, job in neighbours.items():
             with about(name):
                 job.guest.run("true")  # a dead guest leaves its connection open, so its load seems alive
+
+    def _start_neighbours(self, limit_s: int, jobs: ExitStack) -> dict[str, Job]:
+        """Their load ends by itself, `limit_s` after the warm-up."""
+        warmup_s = max(self.campaign.warmup_s, self.telemetry.lag_s)
+        neighbours = self._arrive(self.planned.neighbours, round(warmup_s) + limit_s, jobs)
+        for job in neighbours.values():
+            job.start()
+        if neighbours:
+            self.say(f"neighbours are running; {warmup_s:.0f} s for their load to reach the scheduler")
+            time.sleep(warmup_s)
+            self._check_neighbours(neighbours, "after the warm-up")
+        return neighbours
 
     def _measure(self, measured: dict[str, Job]) -> None:
         self.say(f"measuring {', '.join(measured)} for {self.campaign.duration_s} s")

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from weighbridge.cli import (
+    admission,
     calibrate,
     check,
     explain,
@@ -32,6 +33,7 @@ app.add_typer(profiles.app, name="profiles")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)
 app.command()(replay.replay)
+app.command()(admission.admission)
 app.command()(report.report)
 
 

@@ -34,7 +34,7 @@ class Verdict:
             (self.errors if each.level == "error" else self.warnings).append(line)
 
 
-def kind_of(path: Path) -> Literal["inventory", "campaign", "scenario"]:
+def kind_of(path: Path) -> Literal["inventory", "campaign", "admission campaign", "scenario"]:
     if path.is_dir():
         has_tables = any(each.suffix.casefold() == ".csv" for each in path.iterdir())
         return "scenario" if has_tables else "inventory"
@@ -42,6 +42,8 @@ def kind_of(path: Path) -> Literal["inventory", "campaign", "scenario"]:
         top_keys = set(re.findall(rb"""(?m)^(?:\xef\xbb\xbf|\{)?["']?(\w+)["']? *:""", path.read_bytes()))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    if top_keys & {b"kind", b"offers"}:
+        return "admission campaign"
     if top_keys & {b"vms", b"hosts"}:
         return "scenario"
     return "campaign" if top_keys & {b"format", b"policies", b"measured"} else "inventory"
@@ -64,6 +66,24 @@ def check_inventory(verdict: Verdict) -> "Declaration":
     return declared
 
 
+def _check_campaign(verdict: Verdict, declarations: list["Declaration"]) -> None:
+    from weighbridge.admission import definition, requests
+    from weighbridge.campaign.definition import load
+
+    path = Path(verdict.path).absolute()
+    if verdict.kind == "campaign":
+        campaign = load(path)
+    else:
+        verdict.warnings += requests.of(admission := definition.load(path), 1)[1]
+        if not admission.live:
+            return
+        campaign = admission.as_campaign()
+    for declared in declarations:
+        from weighbridge.topology.review import review_campaign
+
+        verdict.add(review_campaign(campaign, declared))
+
+
 def check_all(paths: list[Path]) -> list[Verdict]:
     """Inventories come first, so that campaigns can be held against them."""
     verdicts, declarations = [Verdict(str(path), kind_of(path)) for path in paths], []
@@ -71,13 +91,8 @@ def check_all(paths: list[Path]) -> list[Verdict]:
         try:
             if verdict.kind == "inventory":
                 declarations.append(check_inventory(verdict))
-            elif verdict.kind == "campaign":
-                from weighbridge.campaign.definition import load
-                from weighbridge.topology.review import review_campaign
-
-                campaign = load(Path(verdict.path).absolute())
-                for declared in declarations:
-                    verdict.add(review_campaign(campaign, declared))
+            elif verdict.kind != "scenario":
+                _check_campaign(verdict, declarations)
             else:
                 from weighbridge import scenario
 

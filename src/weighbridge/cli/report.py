@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from weighbridge.cli import replay
+from weighbridge.cli import admission, replay
 from weighbridge.errors import InputError
 
 
@@ -21,6 +21,7 @@ def report(
 ) -> None:
     """Rebuild a results folder's report, or compare two campaigns' runs."""
     # Imported here so that other commands do not wait for matplotlib.
+    from weighbridge.admission import results as admissions
     from weighbridge.campaign import results
     from weighbridge.replay.results import MANIFEST
     from weighbridge.report import terminal
@@ -29,11 +30,15 @@ def report(
     if second:
         if replays := [str(each) for each in (folder, second) if (each / MANIFEST).is_file()]:
             raise InputError(f"{replays[0]} holds a replay; only campaigns' runs can be compared")
+        if others := [str(each) for each in (folder, second) if (each / admissions.MANIFEST).is_file()]:
+            raise InputError(f"{others[0]} holds an admission run; only placement campaigns can be compared")
         _compare(folder, second, out or second)
     elif out:
         raise InputError("--out is for comparing two runs; one run's report goes into its own folder")
     elif (folder / MANIFEST).is_file():
         replay.show(folder)
+    elif (folder / admissions.MANIFEST).is_file():
+        admission.show(admissions.read(folder))
     else:
         found = results.read(folder)
         page = build(found)

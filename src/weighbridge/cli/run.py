@@ -1,45 +1,23 @@
 """`run`: from whatever there is to a report."""
 
-import glob
-import os
 import re
 import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 
-from weighbridge.cli.consent import Yes, ask_to_switch
-from weighbridge.cli.lab import bring_up
+from weighbridge.cli import campaigning
+from weighbridge.cli.admission import admission
+from weighbridge.cli.check import kind_of
+from weighbridge.cli.consent import Yes
 from weighbridge.cli.options import Inventory
-from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, policy_of
 
 if TYPE_CHECKING:
     from weighbridge.campaign import Campaign
-
-_RESULTS = Path("results")
-
-
-def _hand_to_sudo_user(paths: list[Path]) -> None:
-    if "SUDO_UID" in os.environ:
-        for path in paths:
-            os.chown(path, int(os.environ["SUDO_UID"]), int(os.environ["SUDO_GID"]), follow_symlinks=False)
-
-
-def _tree(folder: Path) -> set[Path]:
-    return {path for path in (*folder.parents, folder, *folder.rglob("*")) if path.exists()}
-
-
-def _usual_folder(name: str, resume: bool) -> Path:
-    if not resume:
-        return _RESULTS / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    if runs := sorted(_RESULTS.glob(f"{glob.escape(name)}-{'[0-9]' * 8}-{'[0-9]' * 6}")):
-        return runs[-1]
-    raise InputError(f"{_RESULTS.absolute()} has no run of {name} to resume; name its folder with --out")
 
 
 def _unixbench_source(campaign: "Campaign", source: str | None, sha256: str | None) -> tuple[str, str] | None:
@@ -71,13 +49,9 @@ def run(
         str, typer.Argument(help="One of the kit's campaigns, or a campaign file.")
     ] = "quick",
     inventory: Inventory = DEFAULT_INVENTORY,
-    out: Annotated[
-        Path | None, typer.Option(help="The results folder.", show_default="results/NAME-TIME")
-    ] = None,
-    up: Annotated[bool, typer.Option(help="First build what is missing and prove the lab ready.")] = True,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Carry on in --out, or in this campaign's newest folder.")
-    ] = False,
+    out: campaigning.Out = None,
+    up: campaigning.Up = True,
+    resume: campaigning.Resume = False,
     unixbench: Annotated[
         str | None, typer.Option(envvar="UNIXBENCH", help="UnixBench's archive: a file or a URL.")
     ] = None,
@@ -93,29 +67,20 @@ def run(
     from weighbridge.campaign import load, plan, results, runner
     from weighbridge.report import terminal
 
+    if Path(campaign).is_file() and kind_of(Path(campaign)) == "admission campaign":
+        admission(campaign, inventory, out, up, resume, yes)
     loaded = load(campaign)
     source = _unixbench_source(loaded, unixbench, unixbench_sha256)
-    out = (out or _usual_folder(loaded.name, resume)).absolute()
+    out = (out or campaigning.usual_folder(loaded.name, resume)).absolute()
     earlier = results.to_carry_on(out, loaded, resume)
     print(plan.describe(loaded, earlier.finished if earlier else set(), bool(source)), file=sys.stderr)
-    lab = Lab(inventory, stages := Stages())
-    if loaded.region:
-        lab.use_region(loaded.region)
-    ask_to_switch(lab, yes)
-    with stages, lab.only_campaign(), lab.locked(), lab.policy_restored():
+    with campaigning.testbed(inventory, loaded.region, yes) as (lab, stages):
         archive = lab.fetch_unixbench(*source) if source else None
-        if up:
-            bring_up(lab)
-        cloud = lab.cloud()
-        lab.enter()
-        lab.progress = lambda play, task: stages.step(task)
-        before = _tree(out) - (set(out.rglob("*")) if resume else set())
-        try:
+        cloud = campaigning.enter(lab, stages, up)
+        with campaigning.owned_by_user(out, resume):
             done = runner.run(
                 loaded, cloud, lab, out, stages, resume=resume, unixbench=archive, just_proven=up
             )
-        finally:
-            _hand_to_sudo_user(list(_tree(out) - before))
     Console().print(terminal.table(done))
     if policy := policy_of(lab.confirmed_settings()):
         print(f"The lab stays up, under {policy}, until `weighbridge down`.")

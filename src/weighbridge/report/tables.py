@@ -12,7 +12,7 @@ from weighbridge.workloads import unixbench
 Row = Sequence[object]
 
 
-def _csv(columns: str, rows: Iterable[Row]) -> str:
+def as_csv(columns: str, rows: Iterable[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns.split())
@@ -20,7 +20,7 @@ def _csv(columns: str, rows: Iterable[Row]) -> str:
     return text.getvalue().removesuffix("\n")
 
 
-def _fields(record: object, names: str) -> list[object]:
+def fields(record: object, names: str) -> list[object]:
     return [getattr(record, name, None) for name in names.split()]
 
 
@@ -30,31 +30,31 @@ def vms(results: Results) -> str:
     rows = (
         [
             t.number,
-            *_fields(t, trial),
+            *fields(t, trial),
             p.name,
-            *_fields(p, placed),
-            *_fields(t.measurements.get(p.name), measured),
+            *fields(p, placed),
+            *fields(t.measurements.get(p.name), measured),
         ]
         for t in results.trials
         for p in t.placements
     )
-    return _csv(f"trial {trial} vm {placed} {measured}", rows)
+    return as_csv(f"trial {trial} vm {placed} {measured}", rows)
 
 
 def comparisons(found: Iterable[Comparison]) -> str:
     about, side = "policy baseline vm metric pairs verdict", "mean worst_vm"
     rows = (
         [
-            *_fields(each, about),
-            *_fields(each.ours, side),
-            *_fields(each.theirs, side),
-            *_fields(each.difference, "mean low high"),
-            *_fields(each.ratio, "value low high"),
+            *fields(each, about),
+            *fields(each.ours, side),
+            *fields(each.theirs, side),
+            *fields(each.difference, "mean low high"),
+            *fields(each.ratio, "value low high"),
         ]
         for each in found
     )
     spreads = "difference difference_low difference_high ratio ratio_low ratio_high"
-    return _csv(f"{about} {side} baseline_mean baseline_worst_vm {spreads}", rows)
+    return as_csv(f"{about} {side} baseline_mean baseline_worst_vm {spreads}", rows)
 
 
 def _indices(results: Results) -> Iterator[Row]:
@@ -68,4 +68,4 @@ def _indices(results: Results) -> Iterator[Row]:
 
 def indices(results: Results) -> str:
     """The row with no test is the category's score."""
-    return _csv("program trial policy vm category copies test index", _indices(results))
+    return as_csv("program trial policy vm category copies test index", _indices(results))

@@ -75,12 +75,15 @@ class Guest:
     own_address: str | None = None  # where `address` is a floating IP
     jump: Sequence[str] = ()
 
-    def command(self, script: str) -> Command:
+    def ssh(self) -> list[str]:
         ssh = ["ssh", "-F", "/dev/null", "-T", "-i", str(self.key), "-l", self.user]
         options = [f"-o{option}" for option in _SSH_OPTIONS]
         if self.jump:
             options.append(f"-oProxyCommand={proxy_command(self.jump)}")
-        return through([*ssh, *options, self.address], script)
+        return [*ssh, *options, self.address]
+
+    def command(self, script: str) -> Command:
+        return through(self.ssh(), script)
 
     def run(self, script: str, timeout_s: float = 120) -> str:
         """Return what the script printed. Its first failing command raises CommandError."""

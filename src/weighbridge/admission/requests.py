@@ -1,0 +1,122 @@
+"""Requests from a seed, a CSV, or a log in the Standard Workload Format."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from weighbridge.admission.definition import Admission, Requests
+from weighbridge.admission.model import Request
+from weighbridge.errors import InputError
+
+_GENERATED = 500
+_LENGTH_SIGMA = 0.5
+_SWF_FIELDS = 18
+_SOFT = {"": False, "hard": False, "soft": True}
+
+
+def of(campaign: Admission, repetition: int) -> tuple[list[Request], list[str]]:
+    """That repetition's requests, and what was left out of their file."""
+    means, draw = campaign.requests, random.Random(f"{campaign.seed} {repetition} requests")
+    if not means.file:
+        return list(_with_terms(_generated(means, draw), means, draw)), []
+    path = campaign.folder / means.file
+    if campaign.is_from_csv:
+        found, notes = read_csv(path)
+    else:
+        jobs, notes = read_swf(path)
+        found = list(_with_terms(jobs, means, draw))
+    if not found:
+        raise InputError(f"{path}: it holds no request")
+    return sorted(found, key=lambda each: each.submit_s)[: means.count], notes
+
+
+def _generated(means: Requests, draw: random.Random) -> Iterator[tuple[str, float, float]]:
+    times = itertools.accumulate(draw.expovariate(1 / means.gap_s) for _ in range(means.count or _GENERATED))
+    for number, submit_s in enumerate(times, 1):
+        yield (
+            str(number),
+            submit_s,
+            means.length * draw.lognormvariate(-(_LENGTH_SIGMA**2) / 2, _LENGTH_SIGMA),
+        )
+
+
+def _with_terms(
+    jobs: Iterable[tuple[str, float, float]], means: Requests, draw: random.Random
+) -> Iterator[Request]:
+    def about(mean: float) -> float:
+        return mean * draw.uniform(0.5, 1.5)
+
+    for name, submit_s, length in jobs:
+        size = length / means.length
+        yield Request(
+            name,
+            submit_s,
+            deadline_s=about(means.deadline_s * size),
+            length=length,
+            budget=about(means.budget * size),
+            soft=draw.random() < means.soft_share,
+            penalty_per_h=about(means.penalty_per_h),
+            input_mb=about(means.input_mb),
+            output_mb=about(means.output_mb),
+        )
+
+
+def read_swf(path: Path) -> tuple[list[tuple[str, float, float]], list[str]]:
+    """Each job's number, submission and run time. A value that the log lacks is -1."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    jobs: dict[str, tuple[str, float, float]] = {}
+    for number, line in enumerate(lines, 1):
+        if not (fields := line.partition(";")[0].split()):
+            continue
+        if len(fields) != _SWF_FIELDS:
+            raise InputError(f"{path}, line {number}: {len(fields)} fields, and the format has {_SWF_FIELDS}")
+        try:
+            submit_s, run_s = float(fields[1]), float(fields[3])
+        except ValueError:
+            submit_s = run_s = math.nan
+        if not math.isfinite(submit_s + run_s):
+            raise InputError(
+                f"{path}, line {number}: the submit and run times, fields 2 and 4, must be numbers"
+            )
+        # Later lines of a job are its checkpoints; the first is its summary.
+        jobs.setdefault(fields[0], (fields[0], submit_s, run_s))
+    kept = [job for job in jobs.values() if job[1] >= 0 and job[2] > 0]
+    first_s = min((job[1] for job in kept), default=0)
+    left_out = len(jobs) - len(kept)
+    notes = [f"{path.name}: {left_out} of {len(jobs)} jobs have no submit or run time, and are left out"]
+    return [(name, at - first_s, run_s) for name, at, run_s in kept], notes if left_out else []
+
+
+def read_csv(path: Path) -> tuple[list[Request], list[str]]:
+    from weighbridge.scenario.model import Column  # pandas is slow to import
+    from weighbridge.scenario.tables import read_bytes, read_table
+
+    needed, optional = (
+        ("submit_s", "deadline_s", "length", "budget"),
+        ("penalty_per_h", "input_mb", "output_mb"),
+    )
+    columns = [
+        *(Column(name, "text", required=False) for name in ("request", "deadline_kind")),
+        *(Column(name, required=name in needed) for name in (*needed, *optional)),
+    ]
+    table = read_table(str(path), read_bytes(path), columns)
+    found: dict[str, Request] = {}
+    for position, row in enumerate(table.frame.to_dict("records")):
+        numbers = {key: row.get(key, math.nan) for key in (*needed, *optional)}
+        for key, value in numbers.items():
+            if math.isnan(value) and key in needed:
+                table.refuse(position, f"{key} is empty")
+            if value < 0 or value > 1e12 or (value == 0 and key in ("deadline_s", "length")):
+                table.refuse(position, f"{key} is {value:g}; it must be above 0, and at most 1e12")
+        if (kind := row.get("deadline_kind", "").casefold()) not in _SOFT:
+            table.refuse(position, f"deadline_kind is {row['deadline_kind']!r}; write hard or soft")
+        if (name := row.get("request") or str(position + 1)) in found:
+            table.refuse(position, f"the request {name!r} is given twice")
+        given = {key: value for key, value in numbers.items() if not math.isnan(value)}
+        found[name] = Request(name, soft=_SOFT[kind], **given)
+    return list(found.values()), [f"{path.name}: the column {name} is not used" for name in table.ignored]

@@ -1,0 +1,76 @@
+"""`weighbridge admission`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from weighbridge.cli import campaigning
+from weighbridge.cli.consent import Yes
+from weighbridge.cli.options import Inventory
+from weighbridge.errors import InputError
+from weighbridge.testbed.lab import DEFAULT_INVENTORY
+
+if TYPE_CHECKING:
+    from weighbridge.admission.definition import Admission
+    from weighbridge.admission.results import Results
+
+
+def admission(
+    campaign: Annotated[
+        str, typer.Argument(help="compare, study, live, joint, or your own file.")
+    ] = "compare",
+    inventory: Inventory = DEFAULT_INVENTORY,
+    out: campaigning.Out = None,
+    up: campaigning.Up = True,
+    resume: campaigning.Resume = False,
+    yes: Yes = False,
+) -> None:
+    """Decide which requests to accept. Only a live campaign needs a cloud, or root."""
+    from weighbridge.admission import definition
+
+    loaded = definition.load(campaign)
+    if resume and not loaded.live:
+        raise InputError(f"--resume is for live runs, and {loaded.name} is simulated")
+    out = (out or campaigning.usual_folder(f"admission-{loaded.name}", resume)).absolute()
+    if loaded.live:
+        from weighbridge.admission import live, requests
+
+        live.to_carry_on(out, loaded, resume)
+        drawn, _ = requests.of(loaded, 1)
+        trials = loaded.repetitions * len(loaded.as_campaign().arms)
+        each = f"{len(drawn)} requests over about {drawn[-1].submit_s / 60:.0f} minutes"
+        print(
+            f"Admission {loaded.name}: {trials} trials, each of {each}",
+            file=sys.stderr,
+        )
+        with campaigning.testbed(inventory, loaded.live.region, yes) as (lab, stages):
+            cloud = campaigning.enter(lab, stages, up)
+            with campaigning.owned_by_user(out, resume):
+                done = live.run(loaded, cloud, lab, out, stages, resume=resume, just_proven=up)
+    else:
+        done = _simulate(loaded, out)
+    with campaigning.owned_by_user(out, resume):
+        show(done)
+    raise typer.Exit(1 if any(trial.error for trial in done.run.trials) else 0)
+
+
+def _simulate(campaign: "Admission", out: Path) -> "Results":
+    from rich.progress import Progress
+
+    from weighbridge.admission import study
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Simulating")
+        return study.run(campaign, out, lambda done, total: bar.update(task, completed=done, total=total))
+
+
+def show(results: "Results") -> None:
+    """Build the report, and print its tables."""
+    from weighbridge.report import admission
+
+    Console().print(admission.for_terminal(admission.build(results)))
+    print(f"Report: {results.folder / 'report.html'}")

@@ -1,0 +1,104 @@
+"""Writes an admission run's report.html, with its JSON and CSV."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from rich.console import Group
+from rich.text import Text
+
+from weighbridge.admission.books import Figures
+from weighbridge.admission.results import Results, Run
+from weighbridge.campaign.results import write_whole
+from weighbridge.errors import InputError
+from weighbridge.report import admission_charts as charts
+from weighbridge.report import admission_summary as summary
+from weighbridge.report import page, terminal
+from weighbridge.report.tables import Row, as_csv, fields
+
+_TRIAL = "number arm repetition"
+_REQUEST = "submit_s due_s soft length budget"
+_PLAN = "strategy start_s finish_s profit"
+_JOB = "vm start_s finish_s data_cost penalty why_not"
+_LEASE = "vm host launched_s ready_s released_s fault"
+
+
+def _jobs(run: Run) -> Iterator[Row]:
+    for trial in run.trials:
+        for job in trial.books.jobs.values() if trial.books else ():
+            asked, planned = (
+                fields(job.request, f"name {_REQUEST}"),
+                fields(next(iter(job.plans), None), _PLAN),
+            )
+            yield *fields(trial, _TRIAL), *asked, len(job.plans), *planned, *fields(job, _JOB)
+
+
+def _leases(run: Run) -> Iterator[Row]:
+    for trial, books in ((each, each.books) for each in run.trials if each.books):
+        for lease in books.leases.values():
+            yield *fields(trial, _TRIAL), *fields(lease, _LEASE), lease.offer.name, lease.rent(books.period_s)
+
+
+def build(results: Results) -> summary.Summary:
+    run, found = results.run, summary.summarise(results.run)
+    colours = page.policy_colours(run.arms)
+    points = [each for each in found.points if not each.factor]
+    live = [(trial, trial.books) for trial in run.trials if trial.books and run.campaign.live]
+    html = page.render(
+        "admission.html",
+        run=run,
+        campaign=run.campaign,
+        summary=found,
+        points=points,
+        colours=colours,
+        started=datetime.fromtimestamp(run.started_at, UTC),
+        bars=charts.bars(points, colours) if points else None,
+        sweeps={factor: charts.sweep(factor, found.points, colours) for factor in run.campaign.study},
+        finishes=[(trial, charts.finishes(books, colours[trial.arm])) for trial, books in live],
+        spell=summary,
+    )
+    about, figures, named = (
+        f"{_TRIAL} factor level error",
+        " ".join(Figures.model_fields),
+        "trial arm repetition",
+    )
+    planned = " ".join(f"planned_{key}" for key in _PLAN.split())
+    files = {
+        "summary.json": found.model_dump_json(indent=2),
+        "trials.csv": as_csv(
+            f"{named} factor level error {figures}",
+            ([*fields(trial, about), *fields(trial.figures, figures)] for trial in run.trials),
+        ),
+        "jobs.csv": as_csv(f"{named} request {_REQUEST} plans {planned} {_JOB}", _jobs(run)),
+        "vms.csv": as_csv(f"{named} {_LEASE} offer rent", _leases(run)),
+        "report.html": html,
+    }
+    try:
+        for name, text in files.items():
+            write_whole(results.folder / name, text)
+    except OSError as error:
+        raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
+    return found
+
+
+def for_terminal(found: summary.Summary) -> Group:
+    means = [
+        (
+            each.arm,
+            *(summary.number(got.mean) if (got := each.figures.get(key)) else "-" for key in summary.FIGURES),
+        )
+        for each in found.points
+        if not each.factor
+    ]
+    tables = [
+        terminal.plain(
+            [""],
+            ("Profit", "Cost", "Accepted", "VMs", "Response, s", "Missed"),
+            means,
+            summary.MEASURED_ON[found.measured_on],
+        )
+    ]
+    if changes := [
+        (each.arm, each.baseline, each.spelt("cost"), each.spelt("profit")) for each in found.comparisons
+    ]:
+        tables.append(terminal.plain(("", "Against"), ("Cost (95 %)", "Profit (95 %)"), changes))
+    return Group(*tables, Text(found.answer, "bold"), *(Text(line, "yellow") for line in found.problems))

@@ -1,0 +1,78 @@
+"""Against the fakes of conftest.py: the jobs really run, but on this machine."""
+
+import json
+
+import pytest
+
+from weighbridge.admission import definition, live
+from weighbridge.report import admission as report
+
+REQUESTS = """request,submit_s,deadline_s,length,budget,input_mb,output_mb
+<a>,0,60,7,1,0.1,0.1
+b,0.1,60,9,1,,
+c,0.2,60,5,0,,
+"""
+
+
+@pytest.fixture
+def admit(cloud, testbed, fake_ssh, tmp_path, out, monkeypatch):
+    monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 0)
+    monkeypatch.setattr("weighbridge.admission.rented_vm._ASK_EVERY_S", 0)
+    monkeypatch.setattr("weighbridge.admission.live_trial._POLL_S", 0.01)
+
+    def run(
+        job=f"echo $LENGTH >>{tmp_path}/ran", policies=("minmax",), progress=lambda text: None, **options
+    ):
+        (tmp_path / "requests.csv").write_text(REQUESTS)
+        keys = {
+            "format": 1,
+            "kind": "admission",
+            "algorithms": ["ProfRS"],
+            "offers": [{"name": "small", "speed": 10, "price_per_h": 1, "startup_s": 1}],
+            "requests": {"file": "requests.csv"},
+            "live": {"job": job, "policies": policies},
+        }
+        (tmp_path / "mine.yml").write_text(json.dumps(keys))
+        loaded = definition.load(tmp_path / "mine.yml")
+        return live.run(loaded, cloud, testbed, out, progress, just_proven=True, **options)
+
+    return run
+
+
+def test_accepted_jobs_run_in_turn_and_the_report_sets_plans_against_them(admit, apis, tmp_path, out):
+    [trial] = (found := admit()).run.trials
+    assert (trial.error, trial.figures.accepted, trial.figures.missed, trial.figures.rent) == (None, 2, 0, 1)
+    assert (tmp_path / "ran").read_text().split() == ["7", "9"]
+    assert (len(apis.requests), apis.servers) == (1, {})
+    report.build(found)
+    page = (out / "report.html").read_text()
+    assert ("Actual finish" in page, "&lt;a&gt;" in page, "<a>" in page) == (True, True, False)
+
+
+def test_a_failed_boot_leads_to_a_new_plan(admit, apis):
+    apis.refused = {"vm1"}
+    [trial] = admit().run.trials
+    assert "No valid host" in trial.books.leases["vm1"].fault
+    assert (trial.books.jobs["<a>"].vm, trial.figures.missed, trial.figures.rent) == ("vm2", 0, 1)
+
+
+def test_a_job_that_loses_every_vm_is_paid_back(admit, apis):
+    [trial] = admit(job="echo no memory; exit 3").run.trials
+    assert (trial.error, trial.figures.missed, trial.figures.penalties) == (None, 2, 2)
+    assert trial.books.jobs["<a>"].why_not == "it lost 3 VMs"
+    assert "exited with 3: no memory" in trial.warnings[0]
+    assert apis.servers == {}
+
+
+def test_an_interrupted_run_leaves_no_vm_and_is_resumed(admit, apis, testbed):
+    def interrupt(text):
+        if text.startswith("Trial 2") and "is ready" in text:
+            raise KeyboardInterrupt
+
+    policies = ("nova-default", "minmax")
+    with pytest.raises(KeyboardInterrupt):
+        admit(policies=policies, progress=interrupt)
+    assert apis.servers == {}
+    found = admit(policies=policies, resume=True)
+    assert ([each.number for each in found.run.trials], len(testbed.policies)) == ([1, 2], 3)
+    assert "against nova-default" in report.build(found).answer
