@@ -65,7 +65,9 @@ class Summary(BaseModel):
 
 
 def number(value: float) -> str:
-    return f"{value:.2g}" if 0 < abs(value) < 0.1 and abs(value) > 1e-4 else figure(round(value, 4) + 0.0)
+    if (value := round(value, 4)) == int(value):
+        return f"{int(value):,}"
+    return f"{value:.2g}" if abs(value) < 0.1 else figure(value)
 
 
 def spell(found: Difference | None, scale: float = 1, sign: str = "", unit: str = "") -> str:
