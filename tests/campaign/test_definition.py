@@ -32,7 +32,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     [
         ("seed:", "sede:", "sede: unknown key"),
         ("flavor: web", "flavor: web, host: a", "measured.1.host: unknown key"),
-        ("format: 1", "format: 2", "format: Input should be 1"),
+        ("format: 1", "format: 2", "format: 2 is newer than"),
         ("minmax,", "maxmin,", "policies.1: unknown policy 'maxmin'"),
         ("minmax,", "nova-default,", "policies: 'nova-default' is given 2 times"),
         ("name: web", "name: database", "name: 'database' is given 2 times"),

@@ -2,9 +2,11 @@
 
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
+from weighbridge import __version__
 from weighbridge.cli import (
     admission,
     calibrate,
@@ -12,6 +14,7 @@ from weighbridge.cli import (
     explain,
     generate,
     importing,
+    init,
     lab,
     policy,
     profiles,
@@ -22,8 +25,8 @@ from weighbridge.cli import (
 )
 from weighbridge.errors import WeighbridgeError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (run.run, lab.up, lab.down, lab.status, lab.shell, calibrate.calibrate):
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=True)
+for command in (init.init, run.run, lab.up, lab.down, lab.status, lab.shell, calibrate.calibrate):
     app.command()(command)
 app.command()(check.check)
 app.add_typer(topology.app, name="topology")
@@ -35,6 +38,19 @@ app.command()(generate.generate)
 app.command()(replay.replay)
 app.command()(admission.admission)
 app.command()(report.report)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"weighbridge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print it.")] = False,
+) -> None:
+    """Measures load-aware scheduling against Nova's default. Exits with 2 on bad input, 1 on a failure."""
 
 
 def main() -> None:

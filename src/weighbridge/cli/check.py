@@ -84,9 +84,17 @@ def _check_campaign(verdict: Verdict, declarations: list["Declaration"]) -> None
         verdict.add(review_campaign(campaign, declared))
 
 
+def _parts_of(path: Path) -> list[Path]:
+    """A project, as `init` makes it, stands for its inventory and its campaigns."""
+    if not (path / "inventory").is_dir():
+        return [path]
+    return [path / "inventory", *sorted(path.glob("campaigns/*.y*ml"))]
+
+
 def check_all(paths: list[Path]) -> list[Verdict]:
     """Inventories come first, so that campaigns can be held against them."""
-    verdicts, declarations = [Verdict(str(path), kind_of(path)) for path in paths], []
+    verdicts = [Verdict(str(part), kind_of(part)) for path in paths for part in _parts_of(path)]
+    declarations = []
     for verdict in sorted(verdicts, key=lambda each: each.kind != "inventory"):
         try:
             if verdict.kind == "inventory":
@@ -104,7 +112,7 @@ def check_all(paths: list[Path]) -> list[Verdict]:
 
 def check(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Inventories, campaigns or scenarios.")
+        list[Path], typer.Argument(metavar="PATH...", help="Projects, inventories, campaigns or scenarios.")
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from weighbridge.errors import InputError
 from weighbridge.paths import PROJECT
 
+FORMAT = 1
 BENCHMARKS = PROJECT / "benchmarks"
 
 
@@ -37,6 +38,10 @@ def read(path: Path, model: type[Model]) -> Model:
 
 def explain(path: Path, error: ValidationError) -> str:
     """A line for each fault: file, key, cause."""
+    for fault in error.errors():
+        # Alone, since a newer format may have keys that this one would call unknown.
+        if fault["loc"] == ("format",) and type(fault["input"]) is int and fault["input"] > FORMAT:
+            return f"{path}: format: {fault['input']} is newer than this release reads: upgrade Weighbridge"
     lines = []
     for fault in error.errors():
         key = ".".join(map(str, fault["loc"]))
