@@ -110,6 +110,10 @@ def test_a_workload_log_gives_times_and_lengths_and_names_what_it_lacks(write):
         ({"file": "r.csv", "text": CLEAN.replace("budget", "price")}, "missing column budget"),
         ({"file": "r.csv", "text": CLEAN.splitlines()[0]}, "it holds no request"),
         ({"file": "r.csv", "text": CLEAN, "repetitions": 2}, "every repetition would be the same"),
+        (
+            {"file": "r.csv", "text": CLEAN + "Total,5,300,100,1.5,\n"},
+            "row 4: 'Total' looks like a row of sums",
+        ),
         ({"file": "l.swf", "text": "1 0 0 5"}, "line 1: 4 fields"),
         ({"file": "l.swf", "text": f"1 0 0 nan{SWF_REST}"}, "must be numbers"),
         ({"requests": {"file": "gone.csv"}}, "No such file"),

@@ -117,6 +117,8 @@ def read_csv(path: Path) -> tuple[list[Request], list[str]]:
             table.refuse(position, f"deadline_kind is {row['deadline_kind']!r}; write hard or soft")
         if (name := row.get("request") or str(position + 1)) in found:
             table.refuse(position, f"the request {name!r} is given twice")
+        if name.casefold().rstrip(":") in ("total", "totals", "sum", "grand total"):
+            table.refuse(position, f"{name!r} looks like a row of sums; delete it, or rename the request")
         given = {key: value for key, value in numbers.items() if not math.isnan(value)}
         found[name] = Request(name, soft=_SOFT[kind], **given)
     return list(found.values()), [f"{path.name}: the column {name} is not used" for name in table.ignored]
