@@ -64,7 +64,8 @@ class Lab:
         self.consent_given = False
         self.controllers = groups.get("controllers", [])
         self.cell_controllers = groups.get("cell_controllers", [])
-        self.regions = list(dict.fromkeys([FIRST_REGION, *map(str, variables.get("topology_regions") or ())]))
+        declared = variables.get("topology_regions")  # as written, so a template is still text
+        self._declared_regions = list(map(str, declared)) if isinstance(declared, dict) else []
         self.region = FIRST_REGION  # the one that campaigns run in
         self.name = str(variables.get("testbed_name", ""))
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", self.name):
@@ -136,6 +137,11 @@ class Lab:
     def _require(self, present: bool) -> None:
         if not present:
             raise WeighbridgeError(f"the lab {self.name} is not up: run `weighbridge up`")
+
+    @property
+    def regions(self) -> list[str]:
+        built = (place["region"] for place in self.places().values())
+        return list(dict.fromkeys([FIRST_REGION, *self._declared_regions, *built]))
 
     def use_region(self, region: str) -> None:
         if self.kind == "existing":
