@@ -8,11 +8,10 @@ from rich.text import Text
 
 from weighbridge.admission.books import Figures
 from weighbridge.admission.results import Results, Run
-from weighbridge.campaign.results import write_whole
-from weighbridge.errors import InputError
 from weighbridge.report import admission_charts as charts
 from weighbridge.report import admission_summary as summary
 from weighbridge.report import page, terminal
+from weighbridge.report.build import write_files
 from weighbridge.report.tables import Row, as_csv, fields
 
 _TRIAL = "number arm repetition"
@@ -72,11 +71,7 @@ def build(results: Results) -> summary.Summary:
         "vms.csv": as_csv(f"{named} {_LEASE} offer rent", _leases(run)),
         "report.html": html,
     }
-    try:
-        for name, text in files.items():
-            write_whole(results.folder / name, text)
-    except OSError as error:
-        raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
+    write_files(results.folder, files)
     return found
 
 

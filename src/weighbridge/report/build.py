@@ -44,12 +44,16 @@ def build(results: Results) -> Path:
         **({"unixbench.csv": tables.indices(results)} if run.unixbench else {}),
         "report.html": html,
     }
+    write_files(results.folder, files)
+    return results.folder / "report.html"
+
+
+def write_files(folder: Path, files: dict[str, str]) -> None:
     try:
         for name, text in files.items():
-            write_whole(results.folder / name, text)
+            write_whole(folder / name, text)
     except OSError as error:
-        raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
-    return results.folder / "report.html"
+        raise InputError(f"{folder}: cannot write the report: {error.strerror}") from error
 
 
 def _indices_by_test(results: Results) -> dict[tuple[str, int, str], dict[str, float]]:
