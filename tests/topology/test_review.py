@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nova import objects
+from nova.api.validation.extra_specs import validators
+from nova.exception import ValidationError
 from nova.scheduler.filters.aggregate_instance_extra_specs import AggregateInstanceExtraSpecsFilter
 from nova.scheduler.host_manager import HostState
 
@@ -163,3 +165,17 @@ def test_a_campaign_is_held_against_its_region_and_zones(region, zone, causes):
     east = {"hosts": ["a"], "metadata": {"availability_zone": "east"}}
     declared = declare(aggregates={"east": east}, places={"c": {"region": "Two"}})
     assert [each.cause for each in review_campaign(campaign, declared)] == causes
+
+
+@pytest.mark.parametrize("value", ["required", "1"])
+@pytest.mark.parametrize(
+    "key",
+    ["hw:numa_nodes", "hw:numa_cpus.0", "hw:typo", "trait:CUSTOM_A", "trait1:NONE", "resources:VCPU", "a:b"],
+)
+def test_a_key_is_refused_exactly_if_novas_own_search_refuses_it(key, value):
+    try:
+        validators.validate(key, value)
+        refused = False
+    except ValidationError:
+        refused = True
+    assert any("Nova refuses it" in cause for _, cause in findings(declare({key: value}))) == refused

@@ -13,6 +13,8 @@ from weighbridge.topology.declaration import OWN_TRAIT, Finding, Flavor
 from weighbridge.topology.eligibility import SCOPE, metadata_key
 
 _SCOPES = sorted({"loadaware", *(scope for scope in validators.NAMESPACES if scope.isidentifier())})
+_VALIDATORS = [(re.compile(each.name_regex), each) for each in validators.VALIDATORS.values()]
+_NOVAS_SCOPE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", scope) for scope in validators.NAMESPACES))
 _NOT_OFFLINE = re.compile(r"(trait|resources)[\w-]*:|capabilities:|pci_passthrough:|accel:")
 _PLACEMENT = "is ignored on an aggregate: set it on the computes, or in Placement"
 _IGNORED_METADATA = {
@@ -28,13 +30,21 @@ def _plugin_complaints(flavor: objects.Flavor, *aggregates: objects.Aggregate) -
     return Metadata(flavor, [SimpleNamespace(aggregates=aggregates)]).complaints
 
 
+def _validate(key: str, value: str) -> None:
+    """Nova's own search has more patterns than `re` caches, and so compiles them all for each key."""
+    if found := next((each for name, each in _VALIDATORS if name.fullmatch(key)), None):
+        validators.VALIDATORS.get(key, found).validate(key, value)
+    elif ":" in key and _NOVAS_SCOPE.fullmatch(key.partition(":")[0]):
+        validators.validate(key, value)
+
+
 def of_flavor(name: str, flavor: Flavor) -> Iterator[Finding]:
     for key, value in flavor.extra_specs.items():
         if key.startswith(OWN_TRAIT):
             continue
         keys, scope = ("topology_flavors", name, "extra_specs", key), key.partition(":")[0]
         try:
-            validators.validate(key, value)
+            _validate(key, value)
         except exception.ValidationError as error:
             yield Finding("error", f"Nova refuses it: {error.format_message()}", keys)
             continue
