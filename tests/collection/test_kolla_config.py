@@ -171,6 +171,12 @@ def test_a_second_run_changes_nothing_and_the_users_files_are_untouched(generate
     } == USERS_OWN
 
 
+def test_the_groups_do_not_depend_on_which_host_answered_first(generated):
+    lines = (generated[0] / "groups.ini").read_text().splitlines()
+    hosts = [line.split()[0] for line in lines if "network_interface=" in line]
+    assert hosts == ["compute1", "compute2", "control1"]
+
+
 def test_passwords_are_encrypted_where_vault_has_a_password(play, tmp_path):
     (tmp_path / "vault").write_text("open sesame")
     vault = {"ANSIBLE_VAULT_PASSWORD_FILE": str(tmp_path / "vault")}
