@@ -1,5 +1,6 @@
 """Fixtures for a lab that is up. WEIGHBRIDGE_TEST_INVENTORY names another lab than Molecule's."""
 
+import json
 import os
 import subprocess
 import sys
@@ -29,6 +30,13 @@ def lab(inventory):
 @pytest.fixture(scope="session")
 def cloud(lab):
     return lab.cloud()
+
+
+@pytest.fixture(scope="session")
+def passwords(lab):
+    """Those that the quick installer made."""
+    stored = json.loads((lab.state_dir / "passwords.json").read_text())
+    return [*stored.pop("database").values(), *stored.values()]
 
 
 @pytest.fixture(scope="session")

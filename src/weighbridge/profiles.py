@@ -6,13 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-from keystoneauth1.exceptions import ClientException
 from openstack.compute.v2.flavor import Flavor
 from openstack.connection import Connection
-from openstack.exceptions import SDKException
 
 from nova_loadaware.hints import HINTS, PREFIX
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.importers.guest_load import Exporter, Prometheus, rate_window_s, read_load
 from weighbridge.importers.nova_inventory import read_vms
 from weighbridge.scenario.model import LONGEST_S
@@ -46,13 +44,9 @@ def learn(
     prometheus, end = Prometheus(prometheus_url, login), int(time.time())
     times = range(end - since_s // step_s * step_s, end, step_s)
     window_s = rate_window_s(prometheus, end, step_s)
-    try:
+    with cloud_errors("cannot read the cloud, which takes an administrator's login"):
         vms = read_vms(connection, times.start, Counter())
         flavors = list(connection.compute.flavors(is_public=None, get_extra_specs=False))
-    except (SDKException, ClientException) as error:
-        raise WeighbridgeError(
-            f"cannot read the cloud, which takes an administrator's login: {error}"
-        ) from error
     if vms.empty:
         raise WeighbridgeError("no VM ran in that period; try a longer --since")
 
@@ -109,9 +103,5 @@ def apply(connection: Connection, profiles: Sequence[Profile]) -> None:
     """Other extra specs stay as they are."""
     for done, profile in enumerate(profiles):
         specs = {PREFIX + hint: f"{value:g}" for hint, value in profile.hints.items()}
-        try:
+        with cloud_errors(f"Nova took the hints of {done} flavors, but not those of {profile.flavor}"):
             connection.compute.create_flavor_extra_specs(profile.flavor_id, specs)
-        except (SDKException, ClientException) as error:
-            raise WeighbridgeError(
-                f"Nova took the hints of {done} flavors, but not those of {profile.flavor}: {error}"
-            ) from error

@@ -35,7 +35,7 @@ class FakeApis:
         self.most_vms = 10
         self.flavors = {"f1": {"id": "f1", "name": "small", "vcpus": 1, "ram": 256, "extra_specs": {}}}
         self.builds = 1  # for each VM
-        self.prometheus_is_up = True
+        self.prometheus_is_up = self.nova_is_up = True
         self.logins = set()
         self.instant = {}  # part of a query, and its answer as (labels, value) pairs
         self.aggregates = {
@@ -58,6 +58,8 @@ class FakeApis:
         return [server["name"] for server in self.servers.values()]
 
     def answer(self, method, path, query, body):
+        if "compute" in path and not self.nova_is_up:
+            return 503, {}
         match method, path.strip("/").split("/"):
             case "GET", [service, version] if version.startswith("v2"):
                 links = [{"rel": "self", "href": f"{self.url}/{service}/{version}"}]

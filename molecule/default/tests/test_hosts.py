@@ -1,4 +1,7 @@
 import json
+import os
+import re
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -17,6 +20,23 @@ def test_systemd_has_no_failed_unit(on, name):
 @pytest.mark.parametrize("name", HOSTS)
 def test_no_route_leads_out(on, name):
     assert on(name).check_output("ip route show default; ip -6 route show default") == ""
+
+
+def test_nothing_of_the_lab_listens_on_the_machines_own_network(lab):
+    def is_the_labs(process):
+        try:
+            about = Path(f"/proc/{process.pid}/cgroup").read_text() + str(process.cmdline())
+        except (OSError, psutil.Error):
+            return False
+        return f"weighbridge-{lab.name}" in about or str(lab.state_dir) in about
+
+    ours = {process.pid for process in psutil.process_iter() if is_the_labs(process)}
+    # This process has entered the lab's network, and its parent has not.
+    listing = subprocess.check_output(
+        ["nsenter", f"--net=/proc/{os.getppid()}/ns/net", "ss", "-Hltunp"], text=True
+    )
+    assert len(ours) > 30
+    assert ours & set(map(int, re.findall(r"pid=(\d+)", listing))) == set()
 
 
 @pytest.mark.parametrize("name", COMPUTES)
@@ -73,9 +93,7 @@ def test_telemetry_shows_a_hosts_own_memory(on, telemetry, wait_until):
         on("compute3").check_output("rm /run/ballast")
 
 
-def test_no_password_is_in_a_log_or_a_command_line(lab, on):
-    stored = json.loads((lab.state_dir / "passwords.json").read_text())
-    passwords = [*stored.pop("database").values(), *stored.values()]
+def test_no_password_is_in_a_log_or_a_command_line(lab, on, passwords):
     texts = {name: on(name).check_output("journalctl --no-pager") for name in HOSTS}
     texts["processes"] = str([process.info["cmdline"] for process in psutil.process_iter(["cmdline"])])
     for path in [*lab.log.parent.glob(lab.log.name), Path(lab.state_dir, "cloud.json")]:

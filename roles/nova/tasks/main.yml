@@ -14,7 +14,7 @@
     openstack_service_api: {module: nova.wsgi.osapi_compute, port: 8774}
     openstack_service_daemons: {nova-conductor: nova-conductor, nova-scheduler: nova-scheduler}
     openstack_service_databases: {database: nova, api_database: nova_api}
-    openstack_service_logins: [keystone_authtoken, placement, neutron]
+    openstack_service_logins: [keystone_authtoken, placement, neutron, service_user]
     openstack_service_messaging: true
     openstack_service_shipped_files: [api-paste.ini]
     openstack_service_after: [keystone-api.service, placement-api.service]
@@ -29,6 +29,7 @@
         state_path: /var/lib/nova
         periodic_fuzzy_delay: 0
       conductor: {workers: 1}
+      service_user: {send_service_user_token: true}  # or a build fails when its user's token expires
       glance: {region_name: "{{ openstack_service_region }}"}
       # A cell whose database is down would otherwise hold every request up for a minute.
       database: {max_retries: 1, retry_interval: 1}

@@ -49,7 +49,7 @@
     openstack_service_user: root
     openstack_service_messaging: true
     openstack_service_queue: "{{ nova_compute_cell_address or openstack_service_controller }}"
-    openstack_service_logins: [placement, neutron]
+    openstack_service_logins: [placement, neutron, service_user]
     openstack_service_after: [libvirtd.service, openvswitch-switch.service]
     # When libvirt restarts under it, nova-compute disables itself for up to a minute.
     openstack_service_watched_files: [/etc/libvirt/qemu.conf, /etc/libvirt/libvirtd.conf, /etc/libvirt/hooks/qemu]
@@ -70,6 +70,7 @@
       workarounds: {disable_group_policy_check_upcall: "{{ nova_compute_cell_address != '' }}"}
       libvirt: {virt_type: qemu, cpu_mode: none, tb_cache_size: 128}
       vnc: {enabled: false}
+      service_user: {send_service_user_token: true}
       os_vif_ovs: {ovsdb_connection: "{{ nova_compute_ovsdb }}"}
       nova_sys_admin: "{{ nova_compute_privsep }}"
       vif_plug_ovs_privileged: "{{ nova_compute_privsep }}"

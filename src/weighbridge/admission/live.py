@@ -10,8 +10,8 @@ from weighbridge.admission import results
 from weighbridge.admission.broker import Broker
 from weighbridge.admission.definition import Admission
 from weighbridge.admission.live_trial import LiveTrial
-from weighbridge.campaign import plan, runner
-from weighbridge.campaign.results import require_unused, set_aside
+from weighbridge.campaign import outages, plan, runner
+from weighbridge.campaign.results import require_same, require_unused, set_aside
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.cloud import Cloud, Testbed
 from weighbridge.errors import InputError
@@ -23,8 +23,7 @@ def to_carry_on(out: Path, admission: Admission, resume: bool) -> results.Result
         return None
     earlier = results.read(out)
     was, now = (each.model_dump(exclude={"folder"}) for each in (earlier.run.campaign, admission))
-    if changed := [key for key in now if was[key] != now[key]]:
-        raise InputError(f"{out} cannot be resumed, since its campaign had another {', '.join(changed)}")
+    require_same(out, was, now)
     return earlier
 
 
@@ -53,10 +52,11 @@ def run(
         raise InputError(f"{out} cannot be resumed, since it ran on other versions: {found.run.versions}")
     done, trials = {trial.number for trial in found.run.trials}, plan.trials(campaign)
     offers = [each.as_advertised() for each in admission.offers]
-    with runner.equipped(campaign, cloud, progress, {}) as fleet:
+    with outages.resumable(out / results.MANIFEST), runner.equipped(campaign, cloud, progress, {}) as fleet:
         found.write()
         set_aside(out, keep=done)
         for planned in (each for each in trials if each.number not in done):
+            outages.wait_out(fleet, out, progress)
             algorithm = admission.algorithms[
                 campaign.arms.index(planned.arm.name) % len(admission.algorithms)
             ]
@@ -83,6 +83,8 @@ def run(
                 {each.name: each.flavor or each.name for each in admission.offers},
                 admission.live.job,
             ).run(clear_failed_builds=not is_clean)
+            if trial.status == "interrupted":
+                raise outages.OutageError(f"{title}{trial.error}")
             is_clean = not (trial.error or any(lease.fault for lease in broker.books.leases.values()))
             for name in list(broker.vms):  # of a trial that failed
                 broker.release(name, (trial.ended_at or 0) - (trial.measured_from or 0))

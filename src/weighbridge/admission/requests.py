@@ -8,7 +8,7 @@ from pathlib import Path
 
 from weighbridge.admission.definition import Admission, Requests
 from weighbridge.admission.model import Request
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 
 _GENERATED = 500
 _LENGTH_SIGMA = 0.5
@@ -65,10 +65,8 @@ def _with_terms(
 
 def read_swf(path: Path) -> tuple[list[tuple[str, float, float]], list[str]]:
     """Each job's number, submission and run time. A value that the log lacks is -1."""
-    try:
+    with file_errors(path):
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     jobs: dict[str, tuple[str, float, float]] = {}
     for number, line in enumerate(lines, 1):
         if not (fields := line.partition(";")[0].split()):

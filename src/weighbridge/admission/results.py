@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from weighbridge.admission.books import Books, Figures
 from weighbridge.admission.definition import Admission, Factor
 from weighbridge.campaign.results import read_record, write_whole
-from weighbridge.errors import InputError
+from weighbridge.errors import file_errors
 
 MANIFEST = "admission.json"
 
@@ -43,11 +43,9 @@ class Results:
     run: Run
 
     def write(self) -> None:
-        try:
+        with file_errors(f"{self.folder}: cannot hold results"):
             self.folder.mkdir(parents=True, exist_ok=True)
             write_whole(self.folder / MANIFEST, self.run.model_dump_json())
-        except OSError as error:
-            raise InputError(f"{self.folder}: cannot hold results: {error.strerror}") from error
 
 
 def read(folder: Path) -> Results:

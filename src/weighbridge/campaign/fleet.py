@@ -30,13 +30,18 @@ class Fleet:
     def check(self) -> None:
         """Raise unless the cloud has the guests' image and network, and every compute."""
         _ = self._common_request
-        services = {each.host: each for each in self._nova.services(binary="nova-compute")}
-        states = {host: (each.state, each.status) for host, each in services.items()}
-        if short := [host for host in self._cloud.computes if states.get(host) != ("up", "enabled")]:
-            found = (f"{host} is {' and '.join(states.get(host, ['not known']))}" for host in short)
-            raise WeighbridgeError(
-                f"no campaign starts a host short, and in Nova {', '.join(found)}: run `up`"
-            )
+        if short := self.missing_computes():
+            raise WeighbridgeError(f"no campaign starts a host short, and {short}: run `up`")
+
+    def missing_computes(self) -> str | None:
+        """Those that Nova would place no VM on, in words."""
+        states = {each.host: (each.state, each.status) for each in self._nova.services(binary="nova-compute")}
+        short = [
+            f"{host} is {' and '.join(states.get(host, ['not known']))}"
+            for host in self._cloud.computes
+            if states.get(host) != ("up", "enabled")
+        ]
+        return f"in Nova {', '.join(short)}" if short else None
 
     def least_disk_gb(self) -> int:
         image = self._connection.image.get_image(self._common_request["image_id"])

@@ -1,6 +1,7 @@
 """The results folder: what a campaign hands to a report. Times are seconds since 1970."""
 
 import csv
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -8,7 +9,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from weighbridge.campaign.definition import Campaign
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.workloads.definition import Resource
 from weighbridge.workloads.files import explain
 from weighbridge.workloads.parsers import Measurement
@@ -114,6 +115,17 @@ class Results:
         """The trials that a resumed run leaves as they are. A failure is a result too."""
         return {trial.number for trial in self.trials if trial.status != "interrupted"}
 
+    def kept(self, retry: bool) -> set[int]:
+        """With `retry`, not those that failed or lacked telemetry."""
+        spoilt = {each.number for each in self.trials if each.status == "failed" or each.telemetry_missing}
+        return self.finished - spoilt if retry else self.finished
+
+    def earlier_attempts(self) -> list[Trial]:
+        """The trials that were run again after an error or without telemetry, as they were then."""
+        found = (read_record(path, Trial) for path in self.folder.glob("interrupted/*/trial.json"))
+        spoilt = [each for each in found if each.number and (each.error or each.status == "complete")]
+        return sorted(spoilt, key=lambda each: (each.number, each.started_at))
+
     def host_load(self, trial: Trial) -> list[LoadSample]:
         path = trial_folder(self.folder, trial) / "host_load.csv"
         if not path.exists():
@@ -149,29 +161,40 @@ def to_carry_on(folder: Path, campaign: Campaign, resume: bool) -> Results | Non
         each.model_dump(exclude={"workloads": {"__all__": {"folder"}}})
         for each in (earlier.run.campaign, campaign)
     )
-    if changed := [key for key in now if was[key] != now[key]]:
-        raise InputError(f"{folder} cannot be resumed, since its campaign had another {', '.join(changed)}")
+    require_same(folder, was, now)
     return earlier
 
 
-def set_aside_unfinished(earlier: Results) -> None:
+def require_same(folder: Path, was: dict[str, object], now: dict[str, object]) -> None:
+    """Of the campaign that a folder holds, and the one that is to be resumed in it."""
+    if changed := [key for key in now if was[key] != now[key]]:
+        raise InputError(f"{folder} cannot be resumed, since its campaign had another {', '.join(changed)}")
+
+
+def set_aside_unfinished(earlier: Results, retry: bool = False) -> None:
     """Move each trial that will run again to interrupted/."""
-    set_aside(earlier.folder, earlier.finished | ({0} if earlier.run.flavors else set()))
+    set_aside(earlier.folder, earlier.kept(retry) | ({0} if earlier.run.flavors else set()))
 
 
 def set_aside(folder: Path, keep: set[int]) -> None:
     for path in sorted(folder.glob("trials/[0-9]*")):
         if path.name.isdecimal() and int(path.name) not in keep:
-            (aside := folder / "interrupted").mkdir(exist_ok=True)
-            path.rename(aside / f"{path.name}-{path.stat().st_mtime_ns}")
+            _move_aside(path)
+
+
+def set_trial_aside(folder: Path, number: int) -> None:
+    _move_aside(folder / "trials" / f"{number:02}")
+
+
+def _move_aside(trial: Path) -> None:
+    (aside := trial.parents[1] / "interrupted").mkdir(exist_ok=True)
+    trial.rename(aside / f"{trial.name}-{trial.stat().st_mtime_ns}")
 
 
 def create(folder: Path, run: Run) -> None:
-    try:
+    with file_errors(f"{folder}: cannot hold results"):
         folder.mkdir(parents=True, exist_ok=True)
         write_run(folder, run)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
 
 
 def write_run(folder: Path, run: Run) -> None:
@@ -188,17 +211,20 @@ def write_trial(folder: Path, trial: Trial) -> None:
 
 
 def write_host_load(folder: Path, trial: Trial, samples: list[LoadSample]) -> None:
-    with (trial_folder(folder, trial) / "host_load.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(LoadSample.model_fields))
-        writer.writeheader()
-        writer.writerows(map(dict, samples))
+    writer = csv.DictWriter(text := io.StringIO(), list(LoadSample.model_fields), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(dict, samples))
+    write_whole(trial_folder(folder, trial) / "host_load.csv", text.getvalue().removesuffix("\n"))
 
 
 def write_whole(path: Path, text: str) -> None:
-    """A kill leaves the old file or the new one, never half of one."""
+    """A kill or a full disk leaves the old file or the new one, never half of one."""
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(f"{text}\n", encoding="utf-8")
-    partial.replace(path)
+    try:
+        partial.write_text(f"{text}\n", encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def read(folder: Path) -> Results:

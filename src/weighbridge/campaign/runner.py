@@ -12,19 +12,20 @@ from typing import TypeVar
 
 from nova_loadaware import policies
 from weighbridge import __version__, profiles
-from weighbridge.campaign import confinement, plan, readiness, results
+from weighbridge.campaign import confinement, outages, plan, readiness, results
 from weighbridge.campaign.definition import Campaign
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.learning import LearningRunner
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.campaign.trial import TrialRunner
 from weighbridge.cloud import Cloud, Testbed
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.report.build import build
 from weighbridge.workloads.guest import through
 from weighbridge.workloads.unixbench import Archive
 
 Runner = TypeVar("Runner", bound=TrialRunner)
+_ATTEMPTS = 2  # at a trial, where outages spoil it
 
 
 def run(
@@ -35,11 +36,13 @@ def run(
     progress: Callable[[str], None],
     *,
     resume: bool = False,
+    retry: bool = False,
     unixbench: Archive | None = None,
     just_proven: bool = False,
 ) -> results.Results:
     """A trial that fails does not stop the others: look at the result's `failed`.
 
+    `retry` runs again, in a resumed run, the trials that failed or lacked telemetry.
     `just_proven` says that the last VM on every compute started well.
     """
     earlier = results.to_carry_on(out, campaign, resume)
@@ -48,15 +51,15 @@ def run(
     if earlier:
         _check_same_setting(earlier, record)
         record = earlier.run
-    with equipped(campaign, cloud, progress, record.flavors) as fleet:
+    done = earlier.kept(retry) if earlier else set()
+    with outages.resumable(out / "run.json"), equipped(campaign, cloud, progress, record.flavors) as fleet:
         session = _Session(record, cloud, testbed, fleet, out, progress, just_proven)
         if earlier:
-            results.set_aside_unfinished(earlier)
+            results.set_aside_unfinished(earlier, retry)
         else:
             results.create(out, record)
         if not record.flavors:
             session.settle_flavors()
-        done = earlier.finished if earlier else set()
         for planned in plan.trials(campaign):
             if planned.number not in done:
                 session.run_trial(planned, unixbench)
@@ -70,7 +73,8 @@ def checked(campaign: Campaign, cloud: Cloud, progress: Callable[[str], None]) -
     _check_zones(campaign, cloud)
     _check_programs(campaign, cloud)
     _check_policies(campaign, cloud)
-    return readiness.prove(cloud, progress) if cloud.probe_first else cloud
+    with cloud_errors(f"the cloud {cloud.name}"):
+        return readiness.prove(cloud, progress) if cloud.probe_first else cloud
 
 
 @contextmanager
@@ -107,13 +111,21 @@ class _Session:
     def run_trial(self, planned: plan.PlannedTrial, unixbench: Archive | None) -> None:
         campaign = self.record.campaign
         title = f"Trial {planned.number} of {campaign.repetitions * len(campaign.arms)}"
-        with self._running(TrialRunner, planned, title, unixbench) as runner:
-            runner.run(clear_failed_builds=not self.no_failed_builds)
+        for attempt in range(_ATTEMPTS):
+            if attempt:
+                results.set_trial_aside(self.out, planned.number)
+            with self._running(TrialRunner, planned, title, unixbench) as runner:
+                trial = runner.run(clear_failed_builds=not self.no_failed_builds)
+            if trial.status != "interrupted":
+                return
+            self.progress(f"{title} does not count: {trial.error}")
+        raise outages.OutageError(f"{title} met an outage {_ATTEMPTS} times, last this: {trial.error}")
 
     @contextmanager
     def _running(
         self, kind: type[Runner], planned: plan.PlannedTrial, title: str, unixbench: Archive | None
     ) -> Iterator[Runner]:
+        outages.wait_out(self.fleet, self.out, self.progress)
         runner = kind(
             self.record.campaign,
             planned,
@@ -144,7 +156,7 @@ class _Session:
         with self._running(LearningRunner, plan.learning_trial(campaign), "Learning", None) as runner:
             learned = runner.learn(self.cloud, clear_failed_builds=not self.no_failed_builds)
         if runner.trial.status != "complete":
-            raise WeighbridgeError(f"no hints were learned: {runner.trial.error}. Try again with --resume")
+            raise WeighbridgeError(f"no hints were learned: {runner.trial.error}")
         own = self.fleet.flavors.own
         wanted = {own + each.flavor for each in campaign.requests if each.flavor in campaign.vm_types}
         if missing := sorted(wanted - {profile.flavor for profile in learned}):

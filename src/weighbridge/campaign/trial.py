@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nova_loadaware import policies
-from weighbridge.campaign import results
+from weighbridge.campaign import outages, results
 from weighbridge.campaign.definition import UNIXBENCH, Campaign
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.machine import Watch
@@ -55,23 +55,35 @@ class TrialRunner:
         # Until it is told otherwise the record says "interrupted", which is what a kill leaves.
         results.write_trial(self.out, self.trial)
         self._raw.mkdir()
+        was_outage = False
         try:
             self._prepare_cloud(clear_failed_builds)
             with ExitStack() as jobs:
                 self._experiment(jobs)
             self.trial.status = "complete"
         except Exception as error:
-            self.trial.status, self.trial.error = "failed", _cause(error)
+            self.trial.error = _cause(error)
             self.say(f"failed: {self.trial.error}")
+            was_outage = isinstance(error, outages.OutageError)
         finally:
             self.trial.ended_at = time.time()
             try:
                 results.write_trial(self.out, self.trial)
             finally:
                 self._delete_vms()
+            # Only now, since Nova takes a minute to miss a compute, and deleting its VMs takes longer.
+            if self.trial.error and not was_outage:
+                self._assign_blame()
             self._record_host_load()
             results.write_trial(self.out, self.trial)
         return self.trial
+
+    def _assign_blame(self) -> None:
+        """A failure counts against the policy only if the cloud and the disk were sound."""
+        if outage := outages.find(self.fleet, self.out):
+            self.trial.error = f"{outage}; {self.trial.error}"
+        else:
+            self.trial.status = "failed"
 
     def _prepare_cloud(self, clear_failed_builds: bool) -> None:
         if leftovers := self.fleet.delete_all():
@@ -108,7 +120,7 @@ class TrialRunner:
             self._run_unixbench(self.unixbench, measured, jobs)
 
         self._check_neighbours(neighbours, "at the end of the measurement")
-        for name, job in neighbours.items():
+        for name, job in (neighbours | measured).items():
             with about(name):
                 job.guest.run("true")  # a dead guest leaves its connection open, so its load seems alive
 
@@ -175,6 +187,8 @@ class TrialRunner:
             placements[-1].load_before = load
             self.trial.placements.append(placements[-1])
         self.fleet.wait(placements)
+        if short := self.fleet.missing_computes():
+            raise outages.OutageError(f"its VMs were placed a host short: {short}")
         return placements
 
     def _arrive(self, vms: list[Vm], seconds: int, jobs: ExitStack) -> dict[str, Job]:

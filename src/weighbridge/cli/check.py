@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from weighbridge.cli.options import AsJson
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 
 if TYPE_CHECKING:
     from weighbridge.topology.declaration import Declaration, Finding
@@ -38,10 +38,8 @@ def kind_of(path: Path) -> Literal["inventory", "campaign", "admission campaign"
     if path.is_dir():
         has_tables = any(each.suffix.casefold() == ".csv" for each in path.iterdir())
         return "scenario" if has_tables else "inventory"
-    try:
+    with file_errors(path):
         top_keys = set(re.findall(rb"""(?m)^(?:\xef\xbb\xbf|\{)?["']?(\w+)["']? *:""", path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     if top_keys & {b"kind", b"offers"}:
         return "admission campaign"
     if top_keys & {b"vms", b"hosts"}:

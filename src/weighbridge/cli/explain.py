@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from weighbridge.cli.options import AsJson, Inventory
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 
 if TYPE_CHECKING:
@@ -34,18 +34,14 @@ def explain(
 
 
 def _ask_nova(regions: list["Connection"], vm: str) -> dict[str, Any]:
-    from keystoneauth1.exceptions import ClientException
-    from openstack.exceptions import SDKException
 
-    try:
+    with cloud_errors("Nova does not answer"):
         # Nova would read a name in a query as a regular expression.
         servers, computes = [], []
         for nova in (region.compute for region in regions):
             if named := [each for each in nova.servers(all_projects=True) if vm in (each.id, each.name)]:
                 servers += named
                 computes = [service.host for service in nova.services(binary="nova-compute")]
-    except (SDKException, ClientException) as error:
-        raise WeighbridgeError(f"Nova does not answer: {error}") from error
     if not servers:
         raise InputError(f"Nova has no VM with the name or UUID {vm!r}")
     if len(servers) > 1:

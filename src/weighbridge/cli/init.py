@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.paths import PROJECT
 
 _STARTER = Path(__file__).parents[1] / "starter"
@@ -32,13 +32,11 @@ def init(
     parts = {folder / "inventory": shipped[like], folder / "campaigns": _STARTER / "campaigns"}
     if taken := [str(path) for path in parts if path.exists()]:
         raise InputError(f"{taken[0]} exists already, so nothing was written")
-    try:
+    with file_errors(folder):
         for path, source in parts.items():
             shutil.copytree(source, path, copy_function=shutil.copyfile)
         settings = folder / "inventory" / "group_vars" / "all" / "testbed.yml"
         named = f'testbed_name: "{testbed_name(folder)}"'  # quoted, or a folder called `no` would be false
         settings.write_text(re.sub(r"(?m)^testbed_name: \S+", named, settings.read_text("utf-8")), "utf-8")
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror or error}") from error
     print(f"Made {folder}. Next:\n  cd {shlex.quote(str(folder))}\n  weighbridge check .")
     print("  weighbridge run campaigns/mine.yml -i inventory")

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from weighbridge.cli.consent import Check, Yes, ask_to_remove, ask_to_switch
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.errors import InputError
+from weighbridge.errors import file_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
 
 _READY = "Ready: a VM booted and answered on every compute"
@@ -99,7 +99,5 @@ def shell(
     lab.enter()
     command = command or [os.environ.get("SHELL", "/bin/bash")]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
-    try:
+    with file_errors(f"cannot run {command[0]}"):
         os.execvpe(command[0], command, environment)
-    except OSError as error:
-        raise InputError(f"cannot run {command[0]}: {error.strerror}") from error

@@ -13,7 +13,7 @@ from weighbridge.cli.admission import admission
 from weighbridge.cli.check import kind_of
 from weighbridge.cli.consent import Yes
 from weighbridge.cli.options import Inventory
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, policy_of
 
 if TYPE_CHECKING:
@@ -35,10 +35,8 @@ def _unixbench_source(campaign: "Campaign", source: str | None, sha256: str | No
         raise InputError(f"--unixbench-sha256 is {sha256!r}, and not 64 hexadecimal digits")
     if "://" in source:
         return source, (sha256 or unixbench.SHA256).lower()
-    try:
+    with file_errors(f"--unixbench {source}"):
         archive = unixbench.Archive.of(Path(source).absolute())
-    except OSError as error:
-        raise InputError(f"--unixbench {source}: {error.strerror}") from error
     if sha256 and sha256.lower() != archive.sha256:
         raise InputError(f"{source} has the SHA-256 {archive.sha256}, and not {sha256}")
     return archive.path.as_uri(), archive.sha256
@@ -62,24 +60,30 @@ def run(
         ),
     ] = None,
     yes: Yes = False,
+    retry: Annotated[
+        bool,
+        typer.Option("--retry", help="Resume, and repeat trials that failed or lacked telemetry."),
+    ] = False,
 ) -> None:
     """Bring up whatever is missing, run a campaign and write its report. The lab stays up."""
     from weighbridge.campaign import load, plan, results, runner
     from weighbridge.report import terminal
 
     if Path(campaign).is_file() and kind_of(Path(campaign)) == "admission campaign":
+        if retry:
+            raise InputError(f"--retry is for placement campaigns, and {campaign} is about admission")
         admission(campaign, inventory, out, up, resume, yes)
-    loaded = load(campaign)
+    loaded, resume = load(campaign), resume or retry
     source = _unixbench_source(loaded, unixbench, unixbench_sha256)
     out = (out or campaigning.usual_folder(loaded.name, resume)).absolute()
     earlier = results.to_carry_on(out, loaded, resume)
-    print(plan.describe(loaded, earlier.finished if earlier else set(), bool(source)), file=sys.stderr)
+    print(plan.describe(loaded, earlier.kept(retry) if earlier else set(), bool(source)), file=sys.stderr)
     with campaigning.testbed(inventory, loaded.region, yes) as (lab, stages):
         archive = lab.fetch_unixbench(*source) if source else None
         cloud = campaigning.enter(lab, stages, up)
         with campaigning.owned_by_user(out, resume):
             done = runner.run(
-                loaded, cloud, lab, out, stages, resume=resume, unixbench=archive, just_proven=up
+                loaded, cloud, lab, out, stages, resume=resume, retry=retry, unixbench=archive, just_proven=up
             )
     Console().print(terminal.table(done))
     if policy := policy_of(lab.confirmed_settings()):
@@ -88,5 +92,7 @@ def run(
         print(
             "The schedulers are back on their own settings. The kit's project stays until `weighbridge down`."
         )
+    if spoilt := sorted({trial.number for trial in done.trials} - done.kept(retry=True)):
+        print(f"--retry repeats the trials that failed or lacked telemetry: {', '.join(map(str, spoilt))}")
     print(f"Report: {out / 'report.html'}")
     raise typer.Exit(1 if done.failed else 0)

@@ -12,7 +12,7 @@ from weighbridge.cli.check import Verdict, check_inventory
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.cli.target import AnyInventory, CloudName, connect
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 
 if TYPE_CHECKING:
@@ -74,8 +74,6 @@ def apply(inventory: Inventory = DEFAULT_INVENTORY, prune: Prune = False, yes: c
 @app.command()
 def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
     """Print a cloud's topology as a file for group_vars/all."""
-    from keystoneauth1.exceptions import ClientException
-    from openstack.exceptions import SDKException
 
     from weighbridge.topology import export
     from weighbridge.topology.declaration import Place
@@ -88,14 +86,12 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
         built = (lab := Lab(inventory or DEFAULT_INVENTORY)).clouds()
         lab.enter()
         regions, places = [each.connect() for each in built], lab.places()
-    try:
+    with cloud_errors("the cloud cannot be read"):
         text, left_out = export.export(
             [each for region in regions for each in region.compute.aggregates()],
             [each for region in regions for each in region.compute.flavors()],
             {host: Place(**place) for host, place in places.items()},
         )
-    except (SDKException, ClientException) as error:
-        raise WeighbridgeError(f"the cloud cannot be read: {error}") from error
     print(text, end="")
     for line in dict.fromkeys(left_out):
         typer.echo(f"warning: left out {line}", err=True)

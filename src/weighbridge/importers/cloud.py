@@ -7,12 +7,10 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
-from keystoneauth1.exceptions import ClientException
 from openstack.connection import Connection
-from openstack.exceptions import SDKException
 
 from weighbridge.cloud import Compute
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.importers.arrivals import spread_arrivals
 from weighbridge.importers.guest_load import Exporter, Prometheus, rate_window_s, read_load
 from weighbridge.importers.nova_inventory import read_hosts, read_vms
@@ -46,13 +44,9 @@ def import_cloud(
     times = range(end - since_s // step_s * step_s, end, step_s)
     window_s = rate_window_s(prometheus, end, step_s)
     tally: Counter[str] = Counter()
-    try:
+    with cloud_errors("cannot read the cloud, which takes an administrator's login"):
         hosts, aggregates = read_hosts(connection, tally)
         vms = read_vms(connection, times.start, tally)
-    except (SDKException, ClientException) as error:
-        raise WeighbridgeError(
-            f"cannot read the cloud, which takes an administrator's login: {error}"
-        ) from error
     _add_capacities(hosts, computes or {}, {"disk_mbyte_s": disk_mbyte_s, "net_mbit_s": net_mbit_s}, tally)
     if vms.empty:
         raise WeighbridgeError("no VM ran in that period; try a longer --since")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from nova_loadaware.policies import Value
 from weighbridge.campaign.results import read_record, write_whole
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.scenario.cells import to_cell
 from weighbridge.workloads.definition import Resource
 
@@ -104,13 +104,11 @@ def placements_csv(vms: Sequence[str], hosts_by_policy: Mapping[str, Sequence[st
 
 def write(folder: Path, run: Run, result: Result, placements: str) -> None:
     """Add a finished scenario. The folder is readable from the first one on."""
-    try:
+    with file_errors(f"{folder}: cannot hold results"):
         (folder / result.name).mkdir(exist_ok=True)
         write_whole(folder / result.name / "placements.csv", placements)
         write_whole(folder / result.name / "result.json", result.model_dump_json(indent=1))
         write_whole(folder / MANIFEST, run.model_dump_json(indent=2))
-    except OSError as error:
-        raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
 
 
 def read(folder: Path) -> Results:

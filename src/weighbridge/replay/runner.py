@@ -20,7 +20,7 @@ from typing import Any
 import weighbridge
 from nova_loadaware import policies
 from weighbridge.campaign.results import require_unused
-from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.errors import InputError, WeighbridgeError, file_errors
 from weighbridge.replay import results
 from weighbridge.replay.figures import measure
 from weighbridge.replay.results import Outcome, Result, Run
@@ -76,10 +76,8 @@ def execute(
     if any((folder / file).exists() for file in [Path(results.MANIFEST), *files]):
         raise InputError(f"{folder} holds earlier results; choose another folder")
     is_new = not folder.exists()
-    try:
+    with file_errors(f"{folder}: cannot hold results"):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot hold results: {error.strerror}") from error
 
     errors = []
     try:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from weighbridge.campaign.results import RESOURCES, Results, write_whole
-from weighbridge.errors import InputError
+from weighbridge.errors import file_errors
 from weighbridge.report import charts, comparisons, page, summary, tables, topology
 from weighbridge.workloads import unixbench
 
@@ -49,11 +49,9 @@ def build(results: Results) -> Path:
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
-    try:
+    with file_errors(f"{folder}: cannot write the report"):
         for name, text in files.items():
             write_whole(folder / name, text)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write the report: {error.strerror}") from error
 
 
 def _indices_by_test(results: Results) -> dict[tuple[str, int, str], dict[str, float]]:

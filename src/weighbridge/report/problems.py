@@ -17,6 +17,11 @@ def of_run(results: Results) -> list[str]:
         for trial in results.trials
         for problem in _of_trial(trial)
     ]
+    problems += (
+        f"Trial {each.number} ({each.policy}) ran again, and its earlier attempt is in interrupted/: "
+        + (each.error or "it lacked telemetry.")
+        for each in results.earlier_attempts()
+    )
     if len(results.trials) < (planned := run.campaign.repetitions * len(run.campaign.arms)):
         problems.append(f"Only {len(results.trials)} of {planned} trials have run.")
     emulating = [name for name, host in run.hosts.items() if host.virt_type == "qemu"]
@@ -33,7 +38,7 @@ def _of_trial(trial: Trial) -> Iterator[str]:
     if trial.status == "failed":
         yield f" failed: {trial.error}"
     elif trial.status == "interrupted":
-        yield " was interrupted."
+        yield f" was interrupted: {trial.error}" if trial.error else " was interrupted."
     if trial.telemetry_missing:
         yield " lacked telemetry, so a load-aware policy may have placed VMs blind."
     for warning in trial.warnings:

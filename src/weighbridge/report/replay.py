@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from weighbridge.campaign.results import RESOURCES, write_whole
-from weighbridge.errors import InputError
+from weighbridge.errors import file_errors
 from weighbridge.replay.results import OVERLOADED, HeatMap, Results
 from weighbridge.report import page, replay_summary
 from weighbridge.report.replay_summary import Summary
@@ -43,11 +43,9 @@ def build(results: Results) -> Summary:
         picture=_picture,
         span=_span,
     )
-    try:
+    with file_errors(f"{results.folder}: cannot write the report"):
         write_whole(results.folder / "summary.json", summary.model_dump_json(indent=2))
         write_whole(results.folder / "report.html", html)
-    except OSError as error:
-        raise InputError(f"{results.folder}: cannot write the report: {error.strerror}") from error
     return summary
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from weighbridge.campaign.results import Results, write_whole
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.report import comparisons, page, problems, summary
 from weighbridge.report.intervals import Difference, unpaired
 
@@ -97,10 +97,8 @@ def _settings(results: Results) -> dict[str, str]:
 
 def write(found: TwoRuns, folder: Path) -> Path:
     """Return the path of the page."""
-    try:
+    with file_errors(f"{folder}: cannot write the comparison"):
         folder.mkdir(parents=True, exist_ok=True)
         write_whole(folder / "two-runs.json", found.model_dump_json(indent=2))
         write_whole(folder / "two-runs.html", page.render("two_runs.html", found=found, spell=summary))
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write the comparison: {error.strerror}") from error
     return folder / "two-runs.html"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.scenario.cells import join_names, join_pairs, to_cell
 from weighbridge.scenario.documents import read_document
 from weighbridge.scenario.model import DEMAND, FORMAT, HOSTS, REQUESTS, About, Column, Scenario
@@ -27,10 +27,8 @@ def read_folder(folder: Path) -> Scenario:
 
 
 def _find(folder: Path, *names: str) -> Path | None:
-    try:
+    with file_errors(folder):
         found = sorted(path for path in folder.iterdir() if path.name.casefold() in names)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from error
     if len(found) > 1:
         raise InputError(f"{folder}: has both {found[0].name} and {found[1].name}; keep one")
     return found[0] if found else None
@@ -45,11 +43,9 @@ def _read(folder: Path, name: str) -> Table:
 
 def require_vacant(folder: Path) -> None:
     """Lets a command refuse its --out before it does any slow work."""
-    try:
+    with file_errors(folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder}: exists already; name a new or empty folder")
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from error
 
 
 def write(scenario: Scenario, folder: Path) -> None:
@@ -58,7 +54,7 @@ def write(scenario: Scenario, folder: Path) -> None:
     target = folder.resolve()
     about = {"format": FORMAT, **scenario.about.model_dump(exclude_defaults=True)}
     frames = (scenario.hosts, scenario.requests, scenario.demand)
-    try:
+    with file_errors(f"{folder}: cannot write the scenario"):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".weighbridge-", dir=target.parent) as scratch:
             draft = Path(scratch, "scenario")  # unlike its parent, it gets the user's usual permissions
@@ -69,8 +65,6 @@ def write(scenario: Scenario, folder: Path) -> None:
             for (name, columns), frame in zip(TABLES.items(), frames, strict=True):
                 _spelt(frame, columns).to_csv(draft / name, index=False, lineterminator="\n")
             draft.rename(target)  # fails if the folder has gained files meanwhile
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write the scenario: {error.strerror}") from error
 
 
 def _spelt(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:

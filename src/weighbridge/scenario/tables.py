@@ -15,7 +15,7 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, file_errors
 from weighbridge.scenario.cells import from_cell, to_number
 from weighbridge.scenario.model import Column
 
@@ -51,10 +51,8 @@ class _Header:
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
+    with file_errors(path):
         return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def read_table(
