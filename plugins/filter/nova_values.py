@@ -116,14 +116,16 @@ def hints_of(flavors: Sequence[Mapping[str, Any]], name: str) -> dict[str, str]:
     return {key: value for key, value in specs.items() if key in _HINTS}
 
 
-def guest_pool(subnet: str, part: int = 0, parts: int = 1) -> dict[str, str]:
-    """Every address but the first, which is the load generator's, and the spare one.
+def guest_pool(subnet: str, part: int = 0, parts: int = 1, within: Mapping | None = None) -> dict[str, str]:
+    """Those `within` a start and an end, or all but the first, which is the load generator's, and the spare.
 
     Regions that share a wire each take one part, since their Neutrons know nothing of each other.
     """
     network = ipaddress.IPv4Network(subnet)
-    start, end = (2 + (network.num_addresses - 4) * each // parts for each in (part, part + 1))
-    return {"start": str(network[start]), "end": str(network[end - 1])}
+    ends = (within["start"], within["end"]) if within else (network[2], network[-3])
+    first, last = map(ipaddress.IPv4Address, ends)
+    start, end = (first + (int(last) - int(first) + 1) * each // parts for each in (part, part + 1))
+    return {"start": str(start), "end": str(end - 1)}
 
 
 def with_pools(networks: Mapping, part: int, parts: int) -> dict[str, dict]:

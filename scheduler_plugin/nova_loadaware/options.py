@@ -36,12 +36,12 @@ def _limit(default: float, resource: str) -> Any:
 
 
 def _multiplier(resource: str) -> Any:
-    text = f"Weight of measured {resource} load. Each of Nova's allocation weighers has 1."
+    text = f"Weight of measured {resource} load in minmax. Each of Nova's allocation weighers has 1."
     return _option(100.0, types.Float(min=0), text)
 
 
 def _query(default: str, what: str) -> Any:
-    text = f"PromQL for {what}. {queries.HOST} and {queries.WINDOW} stand for those options."
+    text = f"PromQL for {what}, a series a host. {queries.HOST} and {queries.WINDOW} stand for those options."
     return _option(default, types.String(), text)
 
 
@@ -62,7 +62,9 @@ class Settings:
         2.0, types.Float(min=0), "Seconds to wait before reading a step, so that its scrapes have ended."
     )
     rate_window: int = _option(240, types.Integer(min=1), "Seconds in a rate. Must span several scrapes.")
-    max_sample_age: float = _option(300.0, types.Float(min=1), "Seconds for which a scrape is trusted.")
+    max_sample_age: float = _option(
+        300.0, types.Float(min=1), "Seconds for which a scrape is trusted, by this machine's clock."
+    )
 
     disk_iops: Mapping[str, float] = _capacity("disk capacity in reads plus writes a second")
     disk_mbyte_s: Mapping[str, float] = _capacity("disk capacity in MB/s, reads plus writes")
@@ -79,7 +81,9 @@ class Settings:
         types.String(),
         "Local folder that the workers share. By default, loadaware in Nova's state_path.",
     )
-    record_mb: float = _option(200.0, types.Float(min=0), "MB of decisions to keep for explanations.")
+    record_mb: float = _option(
+        200.0, types.Float(min=0), "MB of decisions to keep for explanations; 0 keeps none."
+    )
 
     headroom_weight_multiplier: float = _option(
         1000.0, types.Float(min=0), "Weight of headroom. A tenth of the risk is worth a tenth of this."
@@ -121,7 +125,9 @@ class Settings:
     disk_busy_query: str = _query(queries.DISK_BUSY, "the share of time that a host's disk is busy")
     net_mbit_s_query: str = _query(queries.NET_MBIT_S, "a host's busier network direction in Mbit/s")
     net_link_query: str = _query(queries.NET_LINK, "that direction's share of link speed")
-    scrape_time_query: str = _query(queries.SCRAPE_TIME, "the Unix time of a host's last scrape")
+    scrape_time_query: str = _query(
+        queries.SCRAPE_TIME, "the Unix time of the last scrape, without which a host has no samples"
+    )
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

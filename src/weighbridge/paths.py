@@ -6,7 +6,8 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries playbooks, roles and campaigns inside the package; a checkout has them at its root.
-PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
+IS_CHECKOUT = not (_PACKAGE / "project").is_dir()
+PROJECT = _PACKAGE.parents[1] if IS_CHECKOUT else _PACKAGE / "project"
 FIRST_REGION = "RegionOne"
 
 

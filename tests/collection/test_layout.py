@@ -81,6 +81,12 @@ def test_regions_share_out_a_subnet_with_no_gap_or_overlap(load):
         ["10.0.0.2", "10.0.0.127"],
         ["10.0.0.128", "10.0.0.253"],
     ]
+    declared = {"start": "10.0.0.100", "end": "10.0.0.199"}
+    assert pool("10.0.0.0/24", within=declared) == declared
+    assert [list(pool("10.0.0.0/24", part, 2, declared).values()) for part in (0, 1)] == [
+        ["10.0.0.100", "10.0.0.149"],
+        ["10.0.0.150", "10.0.0.199"],
+    ]
 
 
 def test_an_exclusive_aggregate_costs_its_flavors_no_other_host(load):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weighbridge.errors import InputError
+from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.scenario import About, build, load, write
 
 awkward = st.text("ab07=+-@'\"#,;|\\\n é", min_size=1, max_size=6).filter(lambda text: text == text.strip())
@@ -56,6 +56,7 @@ def test_a_full_disk_leaves_nothing(folder, tmp_path, monkeypatch):
 
     scenario = load(folder())
     monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(WeighbridgeError, match="No space left") as raised:
         write(scenario, tmp_path / "parent/out")
+    assert raised.value.exit_code == 1
     assert not list((tmp_path / "parent").iterdir())

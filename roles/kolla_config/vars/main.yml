@@ -21,3 +21,6 @@ kolla_config_link_names: >-
 
 kolla_config_here: "{{ kolla_config_layout.regions[kolla_config_region] }}"
 kolla_config_is_further: "{{ kolla_config_region != 'RegionOne' }}"
+
+# The kit's filters have one name in a checkout and another in the installed collection, so `map` calls them.
+kolla_config_filters: "{{ 'weighbridge.lab.' if ansible_collection_name | default('') else '' }}"

@@ -22,6 +22,9 @@ scheduler_question:
   config_files: "{{ scheduler_config_files }}"
   settings_file: "{{ scheduler_drop_ins ~ '/' ~ scheduler_settings_file | basename if scheduler_in_kolla else scheduler_settings_file }}"
 
-scheduler_plugin: "{{ (role_path ~ '/../../scheduler_plugin/nova_loadaware') | zipped_package }}"
+scheduler_plugin: "{{ [role_path ~ '/../../scheduler_plugin/nova_loadaware'] | map(scheduler_filters ~ 'zipped_package') | first }}"
 scheduler_checked: "{{ scheduler_rendered.stdout_lines | last | from_json }}"
 scheduler_failures: "{{ ansible_play_hosts | map('extract', hostvars) | map(attribute='scheduler_failure', default='') | select | list }}"
+
+# The kit's filters have one name in a checkout and another in the installed collection, so `map` calls them.
+scheduler_filters: "{{ 'weighbridge.lab.' if ansible_collection_name | default('') else '' }}"

@@ -1,7 +1,7 @@
 ---
 - name: Make the zones, aggregates and flavors
   cloud_topology:
-    aggregates: "{{ topology_resolved.aggregates | aggregates_within(topology_hosts) if topology_hosts else topology_resolved.aggregates }}"
+    aggregates: "{{ topology_own_aggregates }}"
     flavors: "{{ topology_resolved.flavors }}"
     flavor_prefix: "{{ topology_flavor_prefix }}"
     record: "{{ topology_record or omit }}"
@@ -17,7 +17,7 @@
 - name: Make the declared images and networks
   cloud_resources:
     images: "{{ topology_images }}"
-    networks: "{{ topology_networks | with_pools(*topology_share) }}"
+    networks: "{{ topology_own_networks }}"
     prune: "{{ topology_prune }}"
   register: topology_resources_done
   when: not topology_flavor_prefix

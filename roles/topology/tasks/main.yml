@@ -19,7 +19,7 @@
     is_dhcp_enabled: false
     disable_gateway_ip: "{{ omit if topology_gateway else true }}"
     gateway_ip: "{{ topology_gateway or omit }}"
-    allocation_pools: ["{{ topology_pool or topology_subnet | guest_pool(*topology_share) }}"]
+    allocation_pools: ["{{ topology_own_pool }}"]
   when: topology_subnet | length > 0
 
 - name: Register the guests' key

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from weighbridge.admission.definition import Admission, Requests
 from weighbridge.admission.model import Request
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
+from weighbridge.inputs import read_bytes, read_text
 
 _GENERATED = 500
 _LENGTH_SIGMA = 0.5
@@ -65,10 +66,8 @@ def _with_terms(
 
 def read_swf(path: Path) -> tuple[list[tuple[str, float, float]], list[str]]:
     """Each job's number, submission and run time. A value that the log lacks is -1."""
-    with file_errors(path):
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     jobs: dict[str, tuple[str, float, float]] = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         if not (fields := line.partition(";")[0].split()):
             continue
         if len(fields) != _SWF_FIELDS:
@@ -92,7 +91,7 @@ def read_swf(path: Path) -> tuple[list[tuple[str, float, float]], list[str]]:
 
 def read_csv(path: Path) -> tuple[list[Request], list[str]]:
     from weighbridge.scenario.model import Column  # pandas is slow to import
-    from weighbridge.scenario.tables import read_bytes, read_table
+    from weighbridge.scenario.tables import read_table
 
     needed, optional = (
         ("submit_s", "deadline_s", "length", "budget"),

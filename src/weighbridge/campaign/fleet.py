@@ -65,14 +65,13 @@ class Fleet:
 
     def wait(self, placements: Iterable[Placement], until: float = math.inf, timeout_s: float = 300) -> None:
         """Return when Nova has answered for all, or else at the time `until`."""
-        pending = [each for each in placements if not (each.address or each.fault)]
+        pending = list(placements)
         while time.time() < until and (pending := [p for p in pending if not self._answered(p, timeout_s)]):
             time.sleep(max(0, min(_POLL_S, until - time.time())))
 
     def look(self, placement: Placement, timeout_s: float = 300) -> None:
         """Ask Nova once, if it has not answered yet."""
-        if not (placement.address or placement.fault):
-            self._answered(placement, timeout_s)
+        self._answered(placement, timeout_s)
 
     def delete(self, placement: Placement) -> None:
         """Return at once."""
@@ -80,6 +79,8 @@ class Fleet:
             self._nova.delete_server(placement.id)
 
     def _answered(self, placement: Placement, timeout_s: float) -> bool:
+        if placement.address or placement.fault:
+            return True
         assert placement.id
         server = self._nova.get_server(placement.id)
         waited_s = time.time() - placement.requested_at

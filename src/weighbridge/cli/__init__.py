@@ -1,5 +1,6 @@
 """The command line: a thin front on the playbooks and the Python layers."""
 
+import io
 import signal
 import sys
 from typing import Annotated
@@ -21,12 +22,13 @@ from weighbridge.cli import (
     replay,
     report,
     run,
+    status,
     topology,
 )
 from weighbridge.errors import WeighbridgeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=True)
-for command in (init.init, run.run, lab.up, lab.down, lab.status, lab.shell, calibrate.calibrate):
+for command in (init.init, run.run, lab.up, lab.down, status.status, lab.shell, calibrate.calibrate):
     app.command()(command)
 app.command()(check.check)
 app.add_typer(topology.app, name="topology")
@@ -58,8 +60,13 @@ def main() -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr: a name may not fit the locale
     try:
         app(prog_name="weighbridge")
     except WeighbridgeError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    except OSError as error:  # such as a cache or a log that cannot be written
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(WeighbridgeError.exit_code)

@@ -9,7 +9,8 @@ from rich.console import Console
 
 from weighbridge.cli import campaigning
 from weighbridge.cli.consent import Yes
-from weighbridge.cli.options import Inventory
+from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.cli.outcome import announce_results
 from weighbridge.errors import InputError
 from weighbridge.testbed.lab import DEFAULT_INVENTORY
 
@@ -27,6 +28,7 @@ def admission(
     up: campaigning.Up = True,
     resume: campaigning.Resume = False,
     yes: Yes = False,
+    as_json: AsJson = False,
 ) -> None:
     """Decide which requests to accept. Only a live campaign needs a cloud, or root."""
     from weighbridge.admission import definition
@@ -53,7 +55,7 @@ def admission(
     else:
         done = _simulate(loaded, out)
     with campaigning.owned_by_user(out, resume):
-        show(done)
+        show(done, as_json)
     raise typer.Exit(1 if any(trial.error for trial in done.run.trials) else 0)
 
 
@@ -68,9 +70,8 @@ def _simulate(campaign: "Admission", out: Path) -> "Results":
         return study.run(campaign, out, lambda done, total: bar.update(task, completed=done, total=total))
 
 
-def show(results: "Results") -> None:
+def show(results: "Results", as_json: bool = False) -> None:
     """Build the report, and print its tables."""
     from weighbridge.report import admission
 
-    Console().print(admission.for_terminal(admission.build(results)))
-    print(f"Report: {results.folder / 'report.html'}")
+    announce_results(results.folder, as_json, admission.for_terminal(admission.build(results)))

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from weighbridge.cli.options import AsJson
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
+from weighbridge.inputs import inventory_files, survey_yaml
 
 if TYPE_CHECKING:
     from weighbridge.topology.declaration import Declaration, Finding
@@ -38,13 +38,12 @@ def kind_of(path: Path) -> Literal["inventory", "campaign", "admission campaign"
     if path.is_dir():
         has_tables = any(each.suffix.casefold() == ".csv" for each in path.iterdir())
         return "scenario" if has_tables else "inventory"
-    with file_errors(path):
-        top_keys = set(re.findall(rb"""(?m)^(?:\xef\xbb\xbf|\{)?["']?(\w+)["']? *:""", path.read_bytes()))
-    if top_keys & {b"kind", b"offers"}:
+    top_keys = survey_yaml(path).top_keys
+    if top_keys & {"kind", "offers"}:
         return "admission campaign"
-    if top_keys & {b"vms", b"hosts"}:
+    if top_keys & {"vms", "hosts"}:
         return "scenario"
-    return "campaign" if top_keys & {b"format", b"policies", b"measured"} else "inventory"
+    return "campaign" if top_keys & {"format", "policies", "measured"} else "inventory"
 
 
 def check_inventory(verdict: Verdict) -> "Declaration":
@@ -58,6 +57,8 @@ def check_inventory(verdict: Verdict) -> "Declaration":
     except InputError as error:  # Ansible does not say which file of variables it could not parse
         broken = Sources(Path(verdict.path)).syntax_errors() if "YAML parsing" in str(error) else ()
         raise InputError("\n".join(broken) or str(error)) from error
+    for file in inventory_files(Path(verdict.path)):
+        verdict.warnings += (f"{each}, and Ansible takes only the last" for each in survey_yaml(file).repeats)
     fitted = review.fits(declared)
     verdict.add(review.review(declared, fitted))
     verdict.hosts_by_flavor = {name: sorted(fit.possible_hosts) for name, fit in fitted.items()}

@@ -10,7 +10,8 @@ import typer
 
 from weighbridge.cli.options import seconds
 from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, reach
-from weighbridge.errors import WeighbridgeError, file_errors
+from weighbridge.errors import WeighbridgeError
+from weighbridge.inputs import DOCUMENT_MB, read_text
 
 if TYPE_CHECKING:
     from weighbridge.importers.formats import TraceFormat
@@ -138,8 +139,7 @@ def unixbench(
     """Print a UnixBench report's index scores as JSON. Exits with 1 if the run was not whole."""
     from weighbridge.workloads.unixbench import parse
 
-    with file_errors(report):
-        found = parse(report.read_text(encoding="utf-8-sig", errors="replace"))
+    found = parse(read_text(report, DOCUMENT_MB))
     print(json.dumps([score.model_dump(exclude={"tests"}) for score in found.scores]))
     if found.failure:
         raise WeighbridgeError(f"{report}: {found.failure}")

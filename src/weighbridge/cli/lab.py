@@ -1,19 +1,16 @@
-"""`up`, `down`, `status` and `shell`."""
+"""`up`, `down` and `shell`."""
 
 import os
 import signal
 from typing import Annotated
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
 from weighbridge.cli.consent import Check, Yes, ask_to_remove, ask_to_switch
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import file_errors
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 
 _READY = "Ready: a VM booted and answered on every compute"
 
@@ -53,40 +50,6 @@ def down(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Ye
     with stages:
         lab.down()
     print(f"The kit has left {lab.name}." if lab.kind == "existing" else f"The lab {lab.name} is down.")
-
-
-def status(inventory: Inventory = DEFAULT_INVENTORY) -> None:
-    """Show each compute's VMs and load, and anything that is not running. Exits with 1 if there is any."""
-    from weighbridge.campaign.results import RESOURCES
-    from weighbridge.campaign.telemetry import Telemetry
-    from weighbridge.testbed.status import inspect
-
-    lab = Lab(inventory)
-    if not lab.is_built:
-        state = "partly built: run `up` to finish it, or `down`" if lab.state_dir.exists() else "down"
-        print(f"The lab {lab.name} is {state}.")
-        raise typer.Exit(1)
-    clouds, problems = lab.clouds(), []
-    lab.enter()
-    numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
-    table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
-    for cloud in clouds:
-        found, reading = inspect(lab, cloud), Telemetry(cloud).current()
-        problems += [*found.problems, *filter(None, [reading.gaps])]
-        for host, compute in cloud.computes.items():
-            loads = ("-" if share is None else f"{share:.0%}" for share in reading.load[host].values())
-            name = f"{host} in {cloud.region}" if len(clouds) > 1 else host
-            table.add_row(name, ", ".join(compute.aggregates), str(found.vms.get(host, "-")), *loads)
-    console = Console(markup=False, highlight=False)
-    about = f"cgroup {cloud.versions['cgroup']}, emulated guests, " if lab.kind == "quick" else ""
-    console.print(
-        f"The lab {lab.name} is {'degraded' if problems else 'up'}: "
-        f"{about}policy {policy_of(lab.confirmed_settings()) or 'not set'}."
-    )
-    console.print(table)
-    for problem in problems:
-        console.print(problem, style="yellow", soft_wrap=True)
-    raise typer.Exit(1 if problems else 0)
 
 
 def shell(

@@ -1,12 +1,13 @@
 """`policy set` and `policy show`."""
 
+import json
 from typing import Annotated
 
 import typer
 
 from nova_loadaware import policies
 from weighbridge.cli.consent import Check, Yes, ask_to_switch
-from weighbridge.cli.options import Inventory
+from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
@@ -39,6 +40,10 @@ def switch(
 
 
 @app.command()
-def show(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+def show(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
     """Ask the running scheduler for its policy, and print its settings."""
-    print(Lab(inventory).running_settings(), end="")
+    settings = Lab(inventory).running_settings()
+    if as_json:
+        print(json.dumps({"policy": policy_of(settings), "settings": settings}))
+    else:
+        print(settings, end="")

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from weighbridge.cli.options import AsJson
+from weighbridge.cli.outcome import announce_results
 from weighbridge.errors import InputError
 
 
@@ -45,6 +47,7 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(help="The results folder; by default, a new one in results/.")
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Compare policies on scenarios, through Nova's own filters and weighers, with no cloud."""
     from rich.console import Console
@@ -66,18 +69,15 @@ def replay(
             run, sources, folder, jobs or os.cpu_count() or 1, lambda done: bar.update(task, completed=done)
         )
     if len(errors) < len(sources):
-        show(folder)
+        show(folder, as_json)
     if errors:
         raise InputError("\n".join(map(str, errors)))
 
 
-def show(folder: Path) -> None:
+def show(folder: Path, as_json: bool = False) -> None:
     """Build the report of a replay's results folder, and print its tables."""
-    from rich.console import Console
-
     from weighbridge.replay import results
     from weighbridge.report.replay import build
     from weighbridge.report.replay_terminal import tables
 
-    Console().print(tables(build(results.read(folder))))
-    print(f"Report: {folder / 'report.html'}")
+    announce_results(folder, as_json, tables(build(results.read(folder))))

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from weighbridge.cli import admission, replay
+from weighbridge.cli.options import AsJson
+from weighbridge.cli.outcome import announce, announce_results
 from weighbridge.errors import InputError
 
 
@@ -18,6 +19,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(help="The folder for a comparison.", show_default="the second DIR")
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Rebuild a results folder's report, or compare two campaigns' runs."""
     # Imported here so that other commands do not wait for matplotlib.
@@ -32,21 +34,20 @@ def report(
             raise InputError(f"{replays[0]} holds a replay; only campaigns' runs can be compared")
         if others := [str(each) for each in (folder, second) if (each / admissions.MANIFEST).is_file()]:
             raise InputError(f"{others[0]} holds an admission run; only placement campaigns can be compared")
-        _compare(folder, second, out or second)
+        _compare(folder, second, out or second, as_json)
     elif out:
         raise InputError("--out is for comparing two runs; one run's report goes into its own folder")
     elif (folder / MANIFEST).is_file():
-        replay.show(folder)
+        replay.show(folder, as_json)
     elif (folder / admissions.MANIFEST).is_file():
-        admission.show(admissions.read(folder))
+        admission.show(admissions.read(folder), as_json)
     else:
         found = results.read(folder)
-        page = build(found)
-        Console().print(terminal.table(found))
-        print(f"Report: {page}")
+        build(found)
+        announce_results(folder, as_json, terminal.table(found))
 
 
-def _compare(first: Path, second: Path, out: Path) -> None:
+def _compare(first: Path, second: Path, out: Path, as_json: bool) -> None:
     from weighbridge.campaign import results
     from weighbridge.report import summary, terminal, two_runs
 
@@ -62,10 +63,13 @@ def _compare(first: Path, second: Path, out: Path) -> None:
         for each in found.changes
     ]
     title = " and ".join(dict.fromkeys(summary.MEASURED_ON[kind] for kind in found.measured_on))
-    Console().print(
-        terminal.plain(("Figure", "Policy"), ("First", "Second", "Difference (95 %)"), rows, title)
+    table = terminal.plain(("Figure", "Policy"), ("First", "Second", "Difference (95 %)"), rows, title)
+    differing = f"{len(found.settings)} settings or versions differ; the report lists them."
+    announce(
+        page,
+        page.with_suffix(".json"),
+        as_json,
+        table,
+        found.answer,
+        *([differing] if found.settings else []),
     )
-    print(found.answer)
-    if found.settings:
-        print(f"{len(found.settings)} settings or versions differ; the report lists them.")
-    print(f"Report: {page}")

@@ -6,18 +6,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
 
 from weighbridge.cli import campaigning
 from weighbridge.cli.admission import admission
 from weighbridge.cli.check import kind_of
 from weighbridge.cli.consent import Yes
-from weighbridge.cli.options import Inventory
+from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.cli.outcome import announce_results
 from weighbridge.errors import InputError, file_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, policy_of
 
 if TYPE_CHECKING:
     from weighbridge.campaign import Campaign
+
+_RESTORED = "The schedulers are back on their own settings. The kit's project stays until `weighbridge down`."
 
 
 def _unixbench_source(campaign: "Campaign", source: str | None, sha256: str | None) -> tuple[str, str] | None:
@@ -64,6 +66,7 @@ def run(
         bool,
         typer.Option("--retry", help="Resume, and repeat trials that failed or lacked telemetry."),
     ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Bring up whatever is missing, run a campaign and write its report. The lab stays up."""
     from weighbridge.campaign import load, plan, results, runner
@@ -72,7 +75,7 @@ def run(
     if Path(campaign).is_file() and kind_of(Path(campaign)) == "admission campaign":
         if retry:
             raise InputError(f"--retry is for placement campaigns, and {campaign} is about admission")
-        admission(campaign, inventory, out, up, resume, yes)
+        admission(campaign, inventory, out, up, resume, yes, as_json)
     loaded, resume = load(campaign), resume or retry
     source = _unixbench_source(loaded, unixbench, unixbench_sha256)
     out = (out or campaigning.usual_folder(loaded.name, resume)).absolute()
@@ -85,14 +88,9 @@ def run(
             done = runner.run(
                 loaded, cloud, lab, out, stages, resume=resume, retry=retry, unixbench=archive, just_proven=up
             )
-    Console().print(terminal.table(done))
-    if policy := policy_of(lab.confirmed_settings()):
-        print(f"The lab stays up, under {policy}, until `weighbridge down`.")
-    else:
-        print(
-            "The schedulers are back on their own settings. The kit's project stays until `weighbridge down`."
-        )
-    if spoilt := sorted({trial.number for trial in done.trials} - done.kept(retry=True)):
-        print(f"--retry repeats the trials that failed or lacked telemetry: {', '.join(map(str, spoilt))}")
-    print(f"Report: {out / 'report.html'}")
+    policy = policy_of(lab.confirmed_settings())
+    notes = [f"The lab stays up, under {policy}, until `weighbridge down`." if policy else _RESTORED]
+    if spoilt := ", ".join(map(str, sorted({trial.number for trial in done.trials} - done.kept(retry=True)))):
+        notes.append(f"--retry repeats the trials that failed or lacked telemetry: {spoilt}")
+    announce_results(out, as_json, terminal.table(done), *notes)
     raise typer.Exit(1 if done.failed else 0)

@@ -1,5 +1,6 @@
 """The cloud that a reading command is pointed at: a lab by its inventory, or any by clouds.yaml."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from weighbridge.errors import InputError
+from weighbridge.paths import state_dir
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 
 if TYPE_CHECKING:
@@ -53,6 +55,12 @@ def connect(cloud: str | None) -> "Connection":
         raise InputError(f"no cloud to read; give --cloud, or set OS_CLOUD: {error}") from error
 
 
+def cloud_from_environment(inventory: Path | None) -> str | None:
+    """OS_CLOUD gives way to -i, and to the default lab while that is up."""
+    has_lab = (state_dir() / DEFAULT_INVENTORY.name / "cloud.json").exists()
+    return None if inventory or has_lab else os.environ.get("OS_CLOUD")
+
+
 def reach(
     inventory: Path | None, cloud: str | None, prometheus: str | None, exporter: ExporterName | None
 ) -> Target:
@@ -61,7 +69,7 @@ def reach(
         raise InputError("give either --inventory, or --cloud and --prometheus")
     if prometheus:
         return Target(connect(cloud), prometheus, exporter or "kolla")
-    if cloud:
+    if cloud := cloud or cloud_from_environment(inventory):
         raise InputError(f"--cloud {cloud} needs --prometheus, the address of its Prometheus")
     lab = Lab(inventory or DEFAULT_INVENTORY)
     built = lab.cloud()

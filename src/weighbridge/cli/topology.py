@@ -11,7 +11,7 @@ from weighbridge.cli import consent
 from weighbridge.cli.check import Verdict, check_inventory
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.cli.target import AnyInventory, CloudName, connect
+from weighbridge.cli.target import AnyInventory, CloudName, cloud_from_environment, connect
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
 
@@ -80,7 +80,7 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
 
     if inventory and cloud:
         raise InputError("give either --inventory or --cloud")
-    if cloud:
+    if cloud := cloud or cloud_from_environment(inventory):
         regions, places = [connect(cloud)], {}
     else:
         built = (lab := Lab(inventory or DEFAULT_INVENTORY)).clouds()
@@ -98,9 +98,15 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
 
 
 @app.command()
-def show(inventory: Inventory = DEFAULT_INVENTORY) -> None:
+def show(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
     """Draw what the inventory declares as a tree. Needs no cloud."""
     from weighbridge.topology.tree import tree
 
     declared, verdict = _checked(inventory)
-    Console().print(tree(str(inventory), declared, verdict.hosts_by_flavor))
+    if as_json:
+        shown = declared.model_dump(
+            include={"hosts", "places", "aggregates", "flavors", "images", "networks"}
+        )
+        print(json.dumps(shown | {"hosts_by_flavor": verdict.hosts_by_flavor}, indent=2))
+    else:
+        Console().print(tree(str(inventory), declared, verdict.hosts_by_flavor))

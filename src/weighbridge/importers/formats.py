@@ -66,8 +66,8 @@ def _read_materna(source: str, content: bytes) -> pd.DataFrame:
     table = read_table(source, content, columns)
     text = table.frame["Timestamp"].astype(str)
     time = pd.to_datetime(text, format="%d.%m.%Y %H:%M:%S", errors="coerce")
-    # A spreadsheet drops the seconds when it saves.
-    time = time.fillna(pd.to_datetime(text[time.isna()], format="%d.%m.%Y %H:%M", errors="coerce"))
+    for saved in ("%d.%m.%Y %H:%M", "%Y-%m-%d %H:%M:%S"):  # by a spreadsheet
+        time = time.fillna(pd.to_datetime(text[time.isna()], format=saved, errors="coerce"))
     table.refuse_any(
         time.isna() & (text != ""),
         lambda row: f"Timestamp is {text.iloc[row]!r}, not of the form 31.12.2015 23:55:00",

@@ -15,9 +15,10 @@ import pandas as pd
 from weighbridge.errors import InputError
 from weighbridge.importers.arrivals import spread_arrivals
 from weighbridge.importers.formats import STEP_S, TraceFormat
+from weighbridge.inputs import TABLE_MB, read_bytes, require_size
 from weighbridge.scenario import RESOURCES, About, Scenario, build
 from weighbridge.scenario.model import HOSTS
-from weighbridge.scenario.tables import read_bytes, read_table
+from weighbridge.scenario.tables import read_table
 from weighbridge.scenario.validation import checked_hosts
 
 DISK_GB_PER_VCPU = 20
@@ -91,6 +92,7 @@ def _files(source: Path, suffix: str, tally: Counter[str]) -> Iterator[tuple[Pur
             with tarfile.open(source) as archive:
                 for member in archive:
                     if member.isfile() and wanted(PurePath(member.name)):
+                        require_size(f"{source}/{member.name}", member.size, TABLE_MB)
                         file = archive.extractfile(member)
                         assert file is not None
                         yield PurePath(f"{source}/{member.name}"), file.read()

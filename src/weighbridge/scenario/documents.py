@@ -5,37 +5,24 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from weighbridge.errors import InputError
+from weighbridge.inputs import yaml_content
+from weighbridge.lenient import Typed
 
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
+Section = Typed
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Leaves every scalar as typed, so `007` and `no` stay names; the model says what is a number."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{key.value!r} is given twice", key.start_mark)
-            seen.add(key.value)
-        return mapping
+# Leaves every scalar as typed, so `007` and `no` stay names; the model says what is a number.
+_TextLoader = yaml.BaseLoader
 
 
 def read_document(path: Path, model: type[Model], newest_format: int) -> Model:
+    content = yaml_content(path)
     try:
-        content = path.read_bytes()
         document = yaml.load(content, _TextLoader) or {}
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}, line {line}: {error.problem}") from error
@@ -45,7 +32,7 @@ def read_document(path: Path, model: type[Model], newest_format: int) -> Model:
         raise InputError(f"{path}: expected lines of the form `key: value`")
 
     # Before anything else, since a newer format may have keys that this one would call unknown.
-    version = document.pop("format", "1")
+    version = document.pop(next((key for key in document if key.casefold() == "format"), ""), "1")
     if version not in [str(known) for known in range(1, newest_format + 1)]:
         raise InputError(
             f"{path}: this is format {version!r}, and this Weighbridge reads up to format {newest_format}"

@@ -10,10 +10,11 @@ import pandas as pd
 import yaml
 
 from weighbridge.errors import InputError, file_errors
+from weighbridge.inputs import read_bytes
 from weighbridge.scenario.cells import join_names, join_pairs, to_cell
 from weighbridge.scenario.documents import read_document
 from weighbridge.scenario.model import DEMAND, FORMAT, HOSTS, REQUESTS, About, Column, Scenario
-from weighbridge.scenario.tables import Table, read_bytes, read_table
+from weighbridge.scenario.tables import Table, read_table
 from weighbridge.scenario.validation import assemble
 
 TABLES = {"hosts.csv": HOSTS, "requests.csv": REQUESTS, "demand.csv": DEMAND}

@@ -8,14 +8,14 @@ import warnings
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
+from weighbridge.inputs import read_bytes as read_bytes
 from weighbridge.scenario.cells import from_cell, to_number
 from weighbridge.scenario.model import Column
 
@@ -48,11 +48,6 @@ class _Header:
     separator: str
     cells: list[str]
     places: dict[Column, int]
-
-
-def read_bytes(path: Path) -> bytes:
-    with file_errors(path):
-        return path.read_bytes()
 
 
 def read_table(

@@ -1,5 +1,6 @@
 """Turn three tables into a Scenario, or say which row is wrong and why."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -153,7 +154,15 @@ def _check_requests(table: Table, zones: set[str], duration_s: float | None) -> 
 def _ordered_samples(table: Table, vms: pd.Series) -> pd.DataFrame:
     _complete(table, DEMAND)
     samples, names = table.frame, table.frame["vm"]
-    samples["vm"] = names.cat.set_categories(pd.Index(vms.to_numpy()))
+    requested: pd.Index = pd.Index(vms.to_numpy())
+    # A Mac may spell an accent as a character of its own, and only in one of the files.
+    spellings = {unicodedata.normalize("NFC", name): name for name in requested}
+    respelt = [
+        name if name in requested else spellings.get(unicodedata.normalize("NFC", name))
+        for name in names.cat.categories
+    ]
+    rows = requested.get_indexer(pd.Index(respelt, dtype=object))[names.cat.codes.to_numpy()]
+    samples["vm"] = pd.Categorical.from_codes(rows, requested)
     vm, time = samples["vm"].cat.codes.to_numpy(), samples["time_s"].to_numpy()
     table.refuse_any(vm < 0, lambda row: f"unknown VM {names.iloc[row]!r}, which no request names")
     if ((vm[1:] > vm[:-1]) | ((vm[1:] == vm[:-1]) & (time[1:] > time[:-1]))).all():

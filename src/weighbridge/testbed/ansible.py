@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.inputs import inventory_files, survey_yaml
 from weighbridge.paths import PROJECT
 from weighbridge.processes import tethered
 from weighbridge.testbed.toolchain import ansible_environment
@@ -25,15 +26,24 @@ _PLAIN_OUTPUT = {
     "ANSIBLE_FORCE_COLOR": "0",
     "ANSIBLE_NOCOLOR": "1",
     "ANSIBLE_NOCOWS": "1",
+    "LC_ALL": "C.UTF-8",  # Ansible refuses any other encoding
     "PYTHONUNBUFFERED": "1",
 }
 
 
+def _refuse_past_limits(inventory: Path) -> None:
+    for file in inventory_files(inventory):
+        survey_yaml(file)
+
+
 def read_inventory(inventory: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """The variables of the group `all`, as written, and each group's hosts."""
+    _refuse_past_limits(inventory)
     command = ["ansible-inventory", "--inventory", str(inventory), "--list", "--export"]
-    environment = ansible_environment() | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
-    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    environment = ansible_environment() | _PLAIN_OUTPUT | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
+    done = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+    )
     if done.returncode:
         raise InputError(f"{inventory} cannot be read as an inventory:\n{done.stderr.strip()}")
     groups = json.loads(done.stdout)
@@ -91,6 +101,7 @@ def ask(
     """The JSON that a playbook which changes nothing writes to its `answer_file`."""
     if not inventory.exists():
         raise InputError(f"the inventory {inventory} does not exist")
+    _refuse_past_limits(inventory)
     strict = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"}
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder, "answer.json")
@@ -100,7 +111,7 @@ def ask(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
+            encoding="utf-8",
         )
         if done.returncode:
             said = follow(done.stdout.splitlines(), lambda play, task: None)
@@ -118,7 +129,7 @@ def run_playbook(
 ) -> None:
     """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
     with (
-        log.open("a", buffering=1) as file,
+        log.open("a", buffering=1, encoding="utf-8") as file,
         subprocess.Popen(
             tethered(_command(name, inventory, variables)),
             env=ansible_environment() | _PLAIN_OUTPUT,
@@ -126,7 +137,7 @@ def run_playbook(
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[lock],
-            text=True,
+            encoding="utf-8",
         ) as process,
     ):
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.paths import FIRST_REGION, PROJECT, cache_dir, log_dir, region_suffix, state_dir
+from weighbridge.paths import FIRST_REGION, IS_CHECKOUT, PROJECT, cache_dir, log_dir, region_suffix, state_dir
 from weighbridge.testbed.ansible import Progress, ask, preview, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.toolchain import ansible_environment
@@ -38,7 +38,9 @@ def policy_of(settings: str) -> str:
 
 def _require_root() -> None:
     if os.geteuid() != 0:
-        command = shlex.join(["sudo", "./weighbridge", *sys.argv[1:]])
+        # sudo has a PATH of its own, without the virtual environment.
+        program = ["./weighbridge"] if IS_CHECKOUT else [sys.executable, "-m", "weighbridge"]
+        command = shlex.join(["sudo", *program, *sys.argv[1:]])
         raise WeighbridgeError(f"a lab needs root, for its containers and its network. Run: {command}")
 
 
@@ -175,9 +177,10 @@ class Lab:
         self._require(self.is_built)
         answer = ask("topology_plan", self.inventory, topology_prune=prune)
         found: dict[str, list[str]] = {"steps": [], "left": [], "refusals": []}
+        has_regions = len(self.regions) > 1
         for region, plan in answer["regions"].items():
             for key, lines in plan.items():
-                found[key] += (f"{region}: {line}" if len(self.regions) > 1 else line for line in lines)
+                found[key] += (f"{region}: {line}" if has_regions else line for line in lines)
         hosts = answer["hosts"]
         found["left"] += (f"host {host}: not built yet; `up` joins it" for host in hosts["joining"])
         for leaving in hosts["leaving"].values():

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import yaml
 
+from weighbridge.inputs import inventory_files
+
 
 class Sources:
     def __init__(self, path: Path) -> None:
-        """`path` is a file or an inventory's folder. Ansible also reads the variables beside a file."""
+        """`path` is a file or an inventory's folder."""
         self._path = path
-        folders = [path] if path.is_dir() else [path.parent / "group_vars", path.parent / "host_vars"]
-        self._files = sorted(file for folder in folders for file in folder.rglob("*.y*ml"))
-        self._files += [] if path.is_dir() else [path]
+        self._files = inventory_files(path)
         self._marks: dict[str, list[tuple[Path, yaml.Node, yaml.Node]]] | None = None
 
     def place(self, keys: Sequence[str]) -> str:

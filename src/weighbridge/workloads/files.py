@@ -4,30 +4,27 @@ from pathlib import Path
 from typing import TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from weighbridge.errors import InputError
+from weighbridge.inputs import yaml_content
+from weighbridge.lenient import Typed
 from weighbridge.paths import PROJECT
 
 FORMAT = 1
 BENCHMARKS = PROJECT / "benchmarks"
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-Model = TypeVar("Model", bound=Strict)
+Strict = Typed
+Model = TypeVar("Model", bound=Typed)
 
 
 def read(path: Path, model: type[Model]) -> Model:
     try:
-        with path.open("rb") as file:
-            content = yaml.safe_load(file)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {error}") from error
+        content = yaml.safe_load(yaml_content(path))
+    except (yaml.YAMLError, ValueError) as error:  # the latter for a date such as 2026-13-01
+        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        raise InputError(f"{path}: not valid YAML: {cause}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected keys and values, such as `format: 1`")
     try:
@@ -40,7 +37,7 @@ def explain(path: Path, error: ValidationError) -> str:
     """A line for each fault: file, key, cause."""
     for fault in error.errors():
         # Alone, since a newer format may have keys that this one would call unknown.
-        if fault["loc"] == ("format",) and type(fault["input"]) is int and fault["input"] > FORMAT:
+        if fault["loc"] == ("format",) and str(fault["input"]).isdecimal() and int(fault["input"]) > FORMAT:
             return f"{path}: format: {fault['input']} is newer than this release reads: upgrade Weighbridge"
     lines = []
     for fault in error.errors():

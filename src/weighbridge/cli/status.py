@@ -1,0 +1,69 @@
+"""`status`."""
+
+import json
+from typing import Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+
+
+def status(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
+    """Show each compute's VMs and load, and anything that is not running. Exits with 1 if there is any."""
+    lab = Lab(inventory)
+    found = _survey(lab)
+    if as_json:
+        print(json.dumps(found))
+    elif found["state"] == "down":
+        print(f"The lab {lab.name} is down.")
+    elif found["state"] == "partly built":
+        print(f"The lab {lab.name} is partly built: run `up` to finish it, or `down`.")
+    else:
+        _show(lab, found)
+    raise typer.Exit(0 if found["state"] == "up" else 1)
+
+
+def _survey(lab: Lab) -> dict[str, Any]:
+    from weighbridge.campaign.telemetry import Telemetry
+    from weighbridge.testbed.status import inspect
+
+    state = "partly built" if lab.state_dir.exists() else "down"
+    computes: dict[str, dict[str, Any]] = {}
+    problems: list[str] = []
+    if lab.is_built:
+        clouds = lab.clouds()
+        lab.enter()
+        for cloud in clouds:
+            found, reading = inspect(lab, cloud), Telemetry(cloud).current()
+            problems += [*found.problems, *filter(None, [reading.gaps])]
+            for host, compute in cloud.computes.items():
+                about = {"region": cloud.region, "aggregates": compute.aggregates}
+                computes[host] = about | {"vms": found.vms.get(host), "load": reading.load[host]}
+        state = "degraded" if problems else "up"
+    policy = policy_of(lab.confirmed_settings()) or None
+    return {"name": lab.name, "state": state, "policy": policy, "computes": computes, "problems": problems}
+
+
+def _show(lab: Lab, found: dict[str, Any]) -> None:
+    from weighbridge.campaign.results import RESOURCES
+
+    numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
+    table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
+    has_regions = len(lab.regions) > 1
+    for host, each in found["computes"].items():
+        table.add_row(
+            f"{host} in {each['region']}" if has_regions else host,
+            ", ".join(each["aggregates"]),
+            "-" if each["vms"] is None else str(each["vms"]),
+            *("-" if share is None else f"{share:.0%}" for share in each["load"].values()),
+        )
+    console = Console(markup=False, highlight=False)
+    about = f"cgroup {lab.cloud().versions['cgroup']}, emulated guests, " if lab.kind == "quick" else ""
+    console.print(f"The lab {lab.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
+    console.print(table)
+    for problem in found["problems"]:
+        console.print(problem, style="yellow", soft_wrap=True)

@@ -1,0 +1,110 @@
+"""Users' files: how large and how deep they may be. docs/files.md states the limits."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from weighbridge.errors import InputError, file_errors
+
+TABLE_MB = 4000
+DOCUMENT_MB = 16
+MOST_LEVELS = 50
+MOST_VALUES = 1_000_000  # with each alias counted as what it stands for
+_TOO_DEEP = f"is nested over {MOST_LEVELS} levels deep, which is the limit"
+_PASTED = "has a no-break space; type a plain one"  # no reader names it, and no editor shows it
+
+
+def require_size(source: object, size: int, most_mb: int) -> None:
+    if size > most_mb * 10**6:
+        raise InputError(
+            f"{source}: has {size / 10**6:,.0f} MB, and the limit for such a file is {most_mb:,}"
+        )
+
+
+def read_bytes(path: Path, most_mb: int = TABLE_MB) -> bytes:
+    with file_errors(path):
+        require_size(path, path.stat().st_size, most_mb)
+        return path.read_bytes()
+
+
+def read_text(path: Path, most_mb: int = TABLE_MB) -> str:
+    return read_bytes(path, most_mb).decode("utf-8-sig", errors="replace")
+
+
+@dataclass
+class _Collection:
+    anchor: str | None
+    values_before: int
+    is_mapping: bool
+    children: int = 0
+    keys: set[str] = field(default_factory=set)
+
+
+@dataclass
+class YamlFile:
+    content: bytes
+    top_keys: set[str] = field(default_factory=set)
+    repeats: list[str] = field(default_factory=list)  # of keys, each as a message
+
+
+def survey_yaml(path: Path) -> YamlFile:
+    """Refuse what is past a limit, without building it. Bad syntax is left for its reader to name."""
+    found = YamlFile(read_bytes(path, DOCUMENT_MB))
+    try:
+        _walk(path, found)
+    except yaml.YAMLError as error:
+        if "nesting depth" in str(error):  # libyaml's own limit, which it meets while it looks ahead
+            raise InputError(f"{path}: {_TOO_DEEP}") from error
+        if pasted := re.search(rb"(?m)^[ \w-]*:?\xc2\xa0", found.content):
+            line = found.content.count(b"\n", 0, pasted.end()) + 1
+            raise InputError(f"{path}, line {line}: {_PASTED}") from error
+    return found
+
+
+def _walk(path: Path, found: YamlFile) -> None:
+    around: list[_Collection] = []
+    anchored: dict[str | None, int] = {}
+    values = 0
+    for event in yaml.parse(found.content, yaml.CSafeLoader):
+        if isinstance(event, yaml.CollectionEndEvent):
+            ended = around.pop()
+            anchored[ended.anchor] = values - ended.values_before
+        if not isinstance(event, yaml.NodeEvent):
+            continue
+        where = f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}"
+        if around and (parent := around[-1]).is_mapping:
+            parent.children += 1
+            if parent.children % 2 and isinstance(event, yaml.ScalarEvent) and event.value != "<<":
+                if not event.style and re.match(r"([\w-]+:)?\xa0", event.value):
+                    raise InputError(f"{where}: {_PASTED}")
+                if event.value in parent.keys:
+                    found.repeats.append(f"{where}: {event.value!r} is given twice")
+                parent.keys.add(event.value)
+                if len(around) == 1:
+                    found.top_keys.add(event.value.casefold())
+        if isinstance(event, yaml.CollectionStartEvent):
+            around.append(_Collection(event.anchor, values, isinstance(event, yaml.MappingStartEvent)))
+            anchored[event.anchor] = MOST_VALUES  # until it ends, an alias of it would be endless
+        values += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(around) > MOST_LEVELS:
+            raise InputError(f"{where}: {_TOO_DEEP}")
+        if values > MOST_VALUES:
+            raise InputError(f"{where}: has over {MOST_VALUES:,} values with its aliases spelt out")
+
+
+def yaml_content(path: Path) -> bytes:
+    """A repeated key is refused, since YAML's readers would silently drop the first."""
+    found = survey_yaml(path)
+    if found.repeats:
+        raise InputError("\n".join(found.repeats))
+    return found.content
+
+
+def inventory_files(inventory: Path) -> list[Path]:
+    """Its YAML files. Ansible also reads the variables beside an inventory that is one file."""
+    if inventory.is_dir():
+        return sorted(filter(Path.is_file, inventory.rglob("*.y*ml")))
+    beside = (inventory.parent / name for name in ("group_vars", "host_vars"))
+    return [*(file for folder in beside if folder.is_dir() for file in inventory_files(folder)), inventory]
