@@ -35,7 +35,7 @@ class FakeApis:
         self.most_vms = 10
         self.flavors = {"f1": {"id": "f1", "name": "small", "vcpus": 1, "ram": 256, "extra_specs": {}}}
         self.builds = 1  # for each VM
-        self.prometheus_is_up = self.nova_is_up = True
+        self.prometheus_is_up = self.nova_is_up = self.cell_is_up = True
         self.logins = set()
         self.instant = {}  # part of a query, and its answer as (labels, value) pairs
         self.aggregates = {
@@ -79,9 +79,9 @@ class FakeApis:
                 return 200, {}
             case "GET", [*_, "os-services"]:
                 states = {host: "down" if host in self.down else "up" for host in HOSTS}
-                return 200, {
-                    "services": [{"host": h, "state": s, "status": "enabled"} for h, s in states.items()]
-                }
+                whole = [{"host": h, "state": s, "status": "enabled"} for h, s in states.items()]
+                partial = [{"host": host, "status": "UNKNOWN"} for host in HOSTS]
+                return 200, {"services": whole if self.cell_is_up else partial}
             case "GET", [*_, "limits"]:
                 unlimited = {
                     "maxTotalCores": -1,

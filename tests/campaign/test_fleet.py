@@ -65,3 +65,8 @@ def test_what_the_cloud_lacks_is_named(cloud):
         Fleet(cloud).flavors.find("huge")
     with pytest.raises(InputError, match="absent"):
         Fleet(cloud.model_copy(update={"image": "absent"})).check()
+
+
+def test_computes_whose_cell_is_down_are_named(apis, cloud):
+    apis.cell_is_up = False
+    assert "compute2 is in a cell that is down" in Fleet(cloud).missing_computes()

@@ -19,6 +19,11 @@ def test_sysbench():
     assert got.throughput == pytest.approx(489.7, abs=0.1)
 
 
+def test_sysbench_1_1_has_another_name_for_the_time():
+    renamed = sample("sysbench.txt").replace("total time:", "time elapsed:")
+    assert parsers.sysbench(renamed) == parsers.sysbench(sample("sysbench.txt"))
+
+
 def test_an_interval_without_transactions_has_no_latency():
     intervals = parsers.sysbench(sample("sysbench-stalled.txt")).intervals
     assert [(each.throughput, each.p95_ms) for each in intervals] == [

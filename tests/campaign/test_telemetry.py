@@ -25,3 +25,10 @@ def test_history_has_a_gap_once_the_last_sample_is_too_old(apis, cloud):
     samples = Telemetry(cloud).history(101, 110)
     cpu = [sample.load for sample in samples if (sample.host, sample.resource) == ("compute1", "cpu")]
     assert cpu == pytest.approx([0.1, 0.101, 0.102, 0.102, 0.102, None, None, None, 0.108, 0.109])
+
+
+def test_a_long_history_is_the_same_when_it_is_fetched_in_parts(apis, cloud, monkeypatch):
+    apis.value = lambda host, measure, time: time % 10 / 10
+    whole = Telemetry(cloud).history(1000, 1030)
+    monkeypatch.setattr("weighbridge.campaign.telemetry._STEPS_IN_AN_ANSWER", 7)
+    assert Telemetry(cloud).history(1000, 1030) == whole != []

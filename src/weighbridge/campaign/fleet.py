@@ -35,7 +35,10 @@ class Fleet:
 
     def missing_computes(self) -> str | None:
         """Those that Nova would place no VM on, in words."""
-        states = {each.host: (each.state, each.status) for each in self._nova.services(binary="nova-compute")}
+        states = {
+            each.host: (each.state or "in a cell that is down", each.status.lower())
+            for each in self._nova.services(binary="nova-compute")
+        }
         short = [
             f"{host} is {' and '.join(states.get(host, ['not known']))}"
             for host in self._cloud.computes

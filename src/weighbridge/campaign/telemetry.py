@@ -8,11 +8,13 @@ from nova_loadaware.arithmetic import last_step_before
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings, typed
 from nova_loadaware.prometheus import PrometheusSource
-from nova_loadaware.samples import Batch, TelemetryError
+from nova_loadaware.samples import Batch, Sample, TelemetryError
 from nova_loadaware.survey import Survey
 from weighbridge.campaign.results import RESOURCES, Load, LoadSample
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError
+
+_STEPS_IN_AN_ANSWER = 1000  # Prometheus refuses over 11,000, and each answer has a time limit
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,15 @@ class Telemetry:
         step = self.settings.sample_interval
         first = last_step_before(start, step)
         last = last_step_before(min(end, time.time() - self.settings.sample_delay), step)
+        fetched: list[Sample] = []
+        span_s = _STEPS_IN_AN_ANSWER * step
         try:
-            recording = _Recording(self._source.name, self._source.fetch(first - 2 * step, last, step))
+            for after in range(first - 2 * step, last, span_s):
+                fetched += self._source.fetch(after, min(after + span_s, last), step).samples
         except TelemetryError as error:
             raise WeighbridgeError(f"{self._source.name} {error}") from error
         now = first
-        monitor = Monitor(recording, self.settings, clock=lambda: now)
+        monitor = Monitor(_Recording(self._source.name, Batch(fetched)), self.settings, clock=lambda: now)
         samples = []
         for now in range(first, last + 1, step):
             monitor.refresh(until=now)

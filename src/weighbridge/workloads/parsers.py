@@ -35,6 +35,7 @@ def sysbench(output: str) -> Measurement:
             raise WeighbridgeError(f"sysbench printed no {label!r}")
         return float(found[1])
 
+    elapsed = "time elapsed" if "time elapsed:" in output else "total time"  # renamed in 1.1
     succeeded, failed = int(figure("transactions")), int(figure("ignored errors"))
     intervals = re.findall(r"^\[ (\d+)s \].* tps: ([\d.]+) .* lat \(ms,95%\): ([\d.]+)", output, re.MULTILINE)
     # sysbench prints a latency of 0 where nothing finished.
@@ -42,7 +43,7 @@ def sysbench(output: str) -> Measurement:
         unit="transactions",
         succeeded=succeeded,
         failed=failed,
-        throughput=succeeded / figure("total time") if succeeded or failed else None,
+        throughput=succeeded / figure(elapsed) if succeeded or failed else None,
         p95_ms=figure("95th percentile") or None,
         intervals=[
             Interval(end_s=float(end), throughput=float(tps), p95_ms=float(p95) or None)
