@@ -60,6 +60,7 @@ def test_choices_in_a_list_may_have_any_letter_case(saved):
         (CLEAN + "policies: [minmax]\n", "line 6: 'policies' is given twice"),
         (CLEAN + "Policies: [minmax]\n", "Policies: unknown key"),
         (CLEAN.replace("arrival: ", "arrival:\N{NO-BREAK SPACE}"), "line 3: has a no-break space"),
+        (CLEAN.replace("{pattern: burst}", "\n  pattern:\N{NO-BREAK SPACE}burst"), "line 4: has a no-break"),
         (CLEAN.replace("format: 1", 'format: "2"'), "format: 2 is newer"),
         (CLEAN + "description: 2026-13-01\n", "not valid YAML: month must be"),
     ],

@@ -49,7 +49,9 @@ class Database:
         if self.path:
             self.path.parent.mkdir(mode=0o750, parents=True, exist_ok=True)
         with self._alone():
-            connection = sqlite3.connect(self.path or ":memory:", _LOCK_TIMEOUT_S, isolation_level=None)
+            connection = sqlite3.connect(
+                self.path or ":memory:", timeout=_LOCK_TIMEOUT_S, isolation_level=None
+            )
             # With a write-ahead log, readers wait for nobody and a commit does not wait for the disk.
             connection.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {self._schema}")
         return connection

@@ -66,24 +66,32 @@ def survey_yaml(path: Path) -> YamlFile:
 def _walk(path: Path, found: YamlFile) -> None:
     around: list[_Collection] = []
     anchored: dict[str | None, int] = {}
-    values = 0
+    values = line = 0
     for event in yaml.parse(found.content, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionEndEvent):
             ended = around.pop()
             anchored[ended.anchor] = values - ended.values_before
         if not isinstance(event, yaml.NodeEvent):
             continue
-        where = f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}"
-        if around and (parent := around[-1]).is_mapping:
-            parent.children += 1
-            if parent.children % 2 and isinstance(event, yaml.ScalarEvent) and event.value != "<<":
-                if not event.style and re.match(r"([\w-]+:)?\xa0", event.value):
-                    raise InputError(f"{where}: {_PASTED}")
-                if event.value in parent.keys:
-                    found.repeats.append(f"{where}: {event.value!r} is given twice")
-                parent.keys.add(event.value)
-                if len(around) == 1:
-                    found.top_keys.add(event.value.casefold())
+        earlier_line, line = line, event.start_mark.line + 1 if event.start_mark else 1
+        where = f"{path}, line {line}"
+        is_key = bool(around) and around[-1].is_mapping and around[-1].children % 2 == 0
+        # Such a line is read as one odd key, or as the value of the key above it.
+        if (
+            isinstance(event, yaml.ScalarEvent)
+            and not event.style
+            and (is_key or line > earlier_line)
+            and re.match(r"([\w-]+:)?\xa0", event.value)
+        ):
+            raise InputError(f"{where}: {_PASTED}")
+        if is_key and isinstance(event, yaml.ScalarEvent) and event.value != "<<":
+            if event.value in around[-1].keys:
+                found.repeats.append(f"{where}: {event.value!r} is given twice")
+            around[-1].keys.add(event.value)
+            if len(around) == 1:
+                found.top_keys.add(event.value.casefold())
+        if around:
+            around[-1].children += 1
         if isinstance(event, yaml.CollectionStartEvent):
             around.append(_Collection(event.anchor, values, isinstance(event, yaml.MappingStartEvent)))
             anchored[event.anchor] = MOST_VALUES  # until it ends, an alias of it would be endless

@@ -108,3 +108,8 @@ def test_an_export_reads_back_as_the_same_text(inventory_with):
     }
     assert declared["flavors"] == {"1": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": odd}}
     assert left_out == ["flavor volume: it has no root disk"]
+
+
+def test_a_file_of_hosts_that_is_not_yaml_is_named_with_its_line(inventory_with):
+    (inventory := inventory_with("")).joinpath("hosts.yml").write_text("all:\n\thosts:\n")
+    assert "hosts.yml, line 2: found character" in weighbridge("check", inventory).stderr

@@ -114,7 +114,8 @@ def ask(
             encoding="utf-8",
         )
         if done.returncode:
-            said = follow(done.stdout.splitlines(), lambda play, task: None)
+            # Before the first play, the cause is in warnings that come ahead of the error.
+            said = "PLAY [" in done.stdout and follow(done.stdout.splitlines(), lambda play, task: None)
             raise failure(f"{inventory}: {said or done.stdout.strip()}")
         return json.loads(answer.read_bytes())
 
