@@ -246,6 +246,9 @@ def problems(
     if cloud["kind"] not in CLOUDS:
         yield f"testbed_cloud is {cloud['kind']!r}; choose from {', '.join(CLOUDS)}"
         return
+    if "name" in cloud and not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", str(cloud["name"])):
+        words = "1 to 24 lower-case letters, digits or hyphens, and start with a letter"
+        yield f"testbed_name is {cloud['name']!r}; it must be {words}"
     if cloud["on_lab_hosts"]:
         yield from lab_host_problems([*controllers, *layout["cell_controllers"]], computes)
     else:

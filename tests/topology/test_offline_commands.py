@@ -113,3 +113,8 @@ def test_an_export_reads_back_as_the_same_text(inventory_with):
 def test_a_file_of_hosts_that_is_not_yaml_is_named_with_its_line(inventory_with):
     (inventory := inventory_with("")).joinpath("hosts.yml").write_text("all:\n\thosts:\n")
     assert "hosts.yml, line 2: found character" in weighbridge("check", inventory).stderr
+
+
+def test_a_testbed_without_a_name_is_told_so(inventory_with):
+    (inventory := inventory_with("")).joinpath("group_vars/all/testbed.yml").write_text("")
+    assert "testbed_name is ''; it must be" in weighbridge("check", inventory).stderr

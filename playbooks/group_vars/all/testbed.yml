@@ -20,6 +20,7 @@ host_settings: "{{ hostvars | host_settings(groups.all, compute_names) }}"
 compute_capacities: "{{ host_settings.capacity }}"
 compute_hardware: "{{ host_settings.hardware }}"
 declared_cloud:
+  name: "{{ testbed_name | default('') }}"
   kind: "{{ cloud_kind }}"
   on_lab_hosts: "{{ on_lab_hosts }}"
   addresses: "{{ host_settings.address }}"
