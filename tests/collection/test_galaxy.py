@@ -81,3 +81,13 @@ def test_the_wheel_and_the_collection_carry_every_file_that_a_role_reaches_for()
     assert "requirements.yml" in needed
     assert [each for each in needed if not any(map(Path(each).is_relative_to, wheel["force-include"]))] == []
     assert [each for each in needed if any(map(Path(each).is_relative_to, ignored))] == []
+
+
+def test_kolla_deploy_finds_its_filter_in_a_checkout_and_in_the_collection(stranger, play, tmp_path):
+    variables = {"kolla_deploy_dir": str(tmp_path), "kolla_deploy_inventories": []}
+    task = role("kolla_deploy", "wrapper", **variables) | {"when": "kolla_deploy_inputs | length == 64"}
+    assert stranger(task)[0] == 0
+    (tmp_path / "kolla-ansible").unlink()
+    task["import_role"]["name"] = "kolla_deploy"
+    assert play([], tasks=[task]).returncode == 0
+    assert (tmp_path / "kolla-ansible").exists()
