@@ -108,7 +108,9 @@ def test_rabbitmq_restarts_as_a_vm_is_asked_for(resume, on):
 def test_a_compute_dies_under_the_measured_vm(resume, on, out):
     host = (run := resume()).until("web is on").split()[-1]
     run.until("measuring")
-    on(host).check_output("systemctl stop nova-compute; virsh destroy $(virsh list --name)")
+    # Killed, since a graceful stop would outlast the measurement.
+    kill = "systemctl stop --no-block nova-compute; systemctl kill --signal=KILL nova-compute"
+    on(host).check_output(f"{kill}; virsh destroy $(virsh list --name)")
     try:
         assert f"in Nova {host} is down" in run.until("Waiting up to")
     finally:
