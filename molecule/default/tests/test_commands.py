@@ -18,7 +18,8 @@ def test_shell_passes_on_the_exit_code(weighbridge):
 
 
 def test_status_names_a_service_that_is_stopped(weighbridge, on):
-    assert weighbridge("status").returncode == 0
+    whole = weighbridge("status", "--json")
+    assert (whole.returncode, json.loads(whole.stdout)["state"]) == (0, "up")
     on("compute2").check_output("systemctl stop prometheus-libvirt-exporter")
     try:
         status = weighbridge("status")

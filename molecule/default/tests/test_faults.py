@@ -105,7 +105,7 @@ def test_rabbitmq_restarts_as_a_vm_is_asked_for(resume, on):
         assert resume("--retry").end() == 0
 
 
-def test_a_compute_dies_under_the_measured_vm(resume, on, out):
+def test_a_compute_dies_under_the_measured_vm(resume, on, out, fleet, wait_until):
     host = (run := resume()).until("web is on").split()[-1]
     run.until("measuring")
     # Killed, since a graceful stop would outlast the measurement.
@@ -115,6 +115,7 @@ def test_a_compute_dies_under_the_measured_vm(resume, on, out):
         assert f"in Nova {host} is down" in run.until("Waiting up to")
     finally:
         on(host).check_output("systemctl start nova-compute")
+        wait_until(lambda: not fleet.missing_computes(), "the compute was back")
     assert run.end() == 0
     assert f"in Nova {host} is down" in (out / "report.html").read_text()
 
