@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import yaml
@@ -95,7 +96,9 @@ def report(folder: Path, times: int) -> Arguments:
 def measure(make: Callable[[Path, int], Arguments], times: int) -> tuple[float, float]:
     """Seconds and MiB of the whole command."""
     with tempfile.TemporaryDirectory() as folder:
-        command = tethered([sys.executable, "-m", "weighbridge", *make(Path(folder), times)])
+        with ProcessPoolExecutor(1) as apart:  # a child's peak memory counts from its parent's
+            arguments = apart.submit(make, Path(folder), times).result()
+        command = tethered([sys.executable, "-m", "weighbridge", *arguments])
         started = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)

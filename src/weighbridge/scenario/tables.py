@@ -15,7 +15,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from weighbridge.errors import InputError
-from weighbridge.inputs import read_bytes as read_bytes
+from weighbridge.inputs import read_bytes as read_bytes  # released under this name too
 from weighbridge.scenario.cells import from_cell, to_number
 from weighbridge.scenario.model import Column
 
