@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from weighbridge.admission import definition, live
+from weighbridge.admission import definition, live, results
+from weighbridge.campaign import outages
+from weighbridge.errors import WeighbridgeError
 from weighbridge.report import admission as report
 
 REQUESTS = """request,submit_s,deadline_s,length,budget,input_mb,output_mb
@@ -76,3 +78,18 @@ def test_an_interrupted_run_leaves_no_vm_and_is_resumed(admit, apis, testbed):
     found = admit(policies=policies, resume=True)
     assert ([each.number for each in found.run.trials], len(testbed.policies)) == ([1, 2], 3)
     assert "against nova-default" in report.build(found).answer
+
+
+def test_an_outage_stops_the_run_and_counts_against_no_policy(admit, apis, out, monkeypatch):
+    def lose_a_host(text):
+        if text.startswith("Trial 2") and "setting the policy" in text:
+            apis.down.add("compute2")
+
+    monkeypatch.setattr(outages, "PATIENCE_S", 0)
+    policies = ("nova-default", "minmax")
+    with pytest.raises(WeighbridgeError, match=r"Trial 2 of 2.*compute2 is down.*\n.*add --resume"):
+        admit(policies=policies, progress=lose_a_host)
+    assert ([each.number for each in results.read(out).run.trials], apis.servers) == ([1], {})
+
+    apis.down.clear()
+    assert [each.error for each in admit(policies=policies, resume=True).run.trials] == [None, None]

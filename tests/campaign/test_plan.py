@@ -40,3 +40,7 @@ def test_the_description_has_only_what_is_left():
     title, left = plan.describe(STANDARD, set(range(1, 20)), False).splitlines()
     assert "1 trials" in title
     assert left == f"  repetition 4: {plan.trials(STANDARD)[-1].arm.name}"
+
+
+def test_the_time_left_follows_the_pace_so_far():
+    assert plan.time_left(2, 18, 1020) == "Trials left: 18, or about 153 min at the pace so far"

@@ -13,6 +13,15 @@ from weighbridge.errors import InputError
 SYSBENCH = Path(__file__).parent / "samples" / "sysbench.txt"
 
 
+def test_a_run_says_between_trials_how_many_are_left(run):
+    said = []
+    run(["nova-default", "minmax", "nova-ram"], progress=said.append)
+    assert [line.split(",")[0] for line in said if "at the pace" in line] == [
+        "Trials left: 2",
+        "Trials left: 1",
+    ]
+
+
 def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, testbed, out):
     apis.add("leftover", [TAG])
     apis.add("someone else's", [])

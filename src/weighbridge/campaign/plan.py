@@ -1,5 +1,6 @@
 """Which trials a campaign runs, in which order, with which arrivals. Depends on the campaign alone."""
 
+import math
 import random
 from dataclasses import dataclass
 
@@ -79,6 +80,11 @@ def describe(campaign: Campaign, done: set[int], with_unixbench: bool) -> str:
         f"about {seconds / 60:.0f} minutes once the lab is up"
     )
     return "\n".join([title, *lines])
+
+
+def time_left(ran: int, left: int, elapsed_s: float) -> str:
+    """From this run's own pace, which on a busy machine can be half of what `describe` expects."""
+    return f"Trials left: {left}, or about {math.ceil(elapsed_s / ran * left / 60)} min at the pace so far"
 
 
 def _expected_s(campaign: Campaign, trial: PlannedTrial, with_unixbench: bool) -> float:

@@ -60,9 +60,11 @@ def run(
             results.create(out, record)
         if not record.flavors:
             session.settle_flavors()
-        for planned in plan.trials(campaign):
-            if planned.number not in done:
-                session.run_trial(planned, unixbench)
+        due, began = [each for each in plan.trials(campaign) if each.number not in done], time.monotonic()
+        for ran, planned in enumerate(due):
+            if ran:
+                progress(plan.time_left(ran, len(due) - ran, time.monotonic() - began))
+            session.run_trial(planned, unixbench)
     build(found := results.read(out))
     return found
 
