@@ -9,3 +9,9 @@
         key: "{{ item }}"
       loop: ["{{ cloud_kind }}_cloud", "{{ 'lab' if on_lab_hosts else 'real' }}_machines"]
       changed_when: false
+
+    - name: Group Kolla's servers
+      ansible.builtin.group_by:
+        key: kolla_servers
+      when: cloud_kind == 'kolla' and kolla_server_groups | intersect(group_names) | length > 0
+      changed_when: false

@@ -1,6 +1,6 @@
 ---
 - name: Kolla's hosts
-  hosts: controllers:cell_controllers:computes:&kolla_cloud
+  hosts: kolla_servers
   any_errors_fatal: true
   roles:
     - role: kolla_hosts

@@ -5,7 +5,7 @@
   vars:
     kolla_config_dir: "{{ kolla_dir }}"
     kolla_config_globals: "{{ kolla_globals | default({}) }}"
-    kolla_config_groups: "{{ kolla_groups | default({}) }}"
+    kolla_config_groups: "{{ kolla_groups | default({}, true) }}"
     kolla_config_user_dir: "{{ kolla_settings_dir | default('') }}"
     kolla_config_virt_types: "{{ dict(region.computes | zip(region.computes | map('extract', hostvars, 'kolla_hosts_virt_type'))) }}"
     kolla_config_layout: "{{ layout }}"
@@ -21,6 +21,8 @@
     kolla_deploy_inventories: "{{ own_inventories }}"
     kolla_deploy_watched: "{{ [kolla_settings_dir] if kolla_settings_dir is defined else [] }}"
     kolla_deploy_bootstrap: "{{ kolla_bootstrap | default(true) }}"
-    kolla_deploy_hosts: "{{ region.hosts }}"
+    kolla_deploy_hosts: "{{ kolla_region_servers }}"
+    kolla_deploy_bare_hosts: >-
+      {{ kolla_region_servers | zip(kolla_region_servers | map('extract', hostvars, 'kolla_hosts_is_bare')) | selectattr(1) | map('first') | list }}
     kolla_deploy_test_images: "{{ kolla_use_test_images | default(false) }}"
     kolla_deploy_prefix: "{{ network_prefix }}"

@@ -20,6 +20,7 @@ NAMES = {
 }
 FIRST_REGION, FIRST_CELL = "RegionOne", "cell1"
 CLOUDS = ("quick", "kolla", "existing")
+KOLLA_GROUPS = ("control", "network", "monitoring", "storage", "compute")
 WAYS_IN = {"provider": (), "floating": ("floating_network",), "jump": ("jump_host",)}  # and what each needs
 
 
@@ -97,6 +98,17 @@ def access_problems(cloud: dict) -> Iterator[str]:
             yield f"guest_access: jump_host {access['jump_host']} is not in the inventory"
         if not cloud["generators"]:
             yield "guest_access: behind a jump host, load_generators needs a host that reaches guests"
+
+
+def kolla_group_problems(declared: object, groups: list) -> Iterator[str]:
+    if not isinstance(declared, dict):
+        yield f"kolla_groups must be a mapping, such as {{network: [gateways]}}, not {declared!r}"
+        return
+    for name, members in declared.items():
+        if not isinstance(members, list):
+            yield f"kolla_groups: {name} must be a list of groups, not {members!r}"
+        elif unknown := [each for each in members if each not in (*groups, *KOLLA_GROUPS)]:
+            yield f"kolla_groups: {name}: the inventory has no group {unknown[0]!r}"
 
 
 def fact_problems(what: str, entry: object, known: tuple[str, ...]) -> Iterator[str]:
@@ -271,6 +283,7 @@ def problems(
         yield from wrong
     elif cloud["kind"] == "kolla":
         yield from kolla_region_problems(layout["regions"], bool(cloud.get("kolla_address")))
+        yield from kolla_group_problems(cloud.get("kolla_groups", {}), cloud.get("groups", []))
     for kind, declared in ("image", images), ("network", networks):
         if own := [name for name in declared if re.match(r"weighbridge($|-)", name)]:
             yield f"{kind} {own[0]}: that name is for the kit's own"

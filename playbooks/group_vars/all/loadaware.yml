@@ -28,8 +28,9 @@ kolla_keystone_url: "{{ (lookup('file', kolla_dir ~ '/clouds.yaml') | from_yaml)
 kolla_internal_url: >-
   {{ kolla_keystone_url.split('//')[0] ~ '//' ~ topology_regions[region_name].kolla_globals.kolla_internal_vip_address
      if region_suffix else kolla_keystone_url }}
+kolla_prometheus_port: "{{ (kolla_globals | default({})).prometheus_port | default(9091) }}"
 kolla_loadaware_options:
-  prometheus_url: "{{ kolla_internal_url | regex_replace('^(\\w+://(\\[.*\\]|[^:/]+)).*', '\\1:9091') }}"
+  prometheus_url: "{{ kolla_internal_url | regex_replace('^(\\w+://(\\[.*\\]|[^:/]+)).*', '\\1') }}:{{ kolla_prometheus_port }}"
   prometheus_username: admin
   prometheus_password: "{{ (lookup('file', kolla_dir ~ '/passwords.yml') | from_yaml).prometheus_password }}"
 

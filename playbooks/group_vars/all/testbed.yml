@@ -27,6 +27,8 @@ declared_cloud:
   access: "{{ guest_access | default(none) }}"
   generators: "{{ generator_names }}"
   kolla_address: "{{ (kolla_globals | default({})).kolla_internal_vip_address | default('') }}"
+  kolla_groups: "{{ kolla_groups | default({}, true) }}"
+  groups: "{{ groups | list }}"
   prometheus_url: "{{ (loadaware_options | default({})).prometheus_url | default('') }}"
 passwords: "{{ lookup('file', lab.state_dir ~ '/passwords.json') | from_json }}"
 
@@ -51,6 +53,13 @@ scheduler_installer: "{{ {'quick': 'systemd', 'kolla': 'kolla'}[cloud_kind] | de
 scheduler_kept_from: "{{ layout.regions[testbed_region].controllers | first if testbed_region is defined else '' }}"
 scheduler_installation: "{{ own_name if cloud_kind == 'existing' else 'policy' }}"
 
+# Kolla's servers are in these groups. An inventory's other hosts, such as load generators, are not Kolla's.
+kolla_server_groups: >-
+  {{ ['controllers', 'cell_controllers', 'computes']
+     + (kolla_groups.values() | flatten | select('string') | select('in', groups) | list if kolla_groups | default(none) is mapping else []) }}
+kolla_region_servers: >-
+  {{ region.hosts + (kolla_server_groups | select('in', groups) | map('extract', groups) | flatten | unique | reject('in', layout.hosts) | list
+                     if region_name == region_names[0] else []) }}
 kolla_dir: "{{ lab.state_dir }}/kolla{{ region_suffix }}"
 # Molecule adds a source of its own, which names no host.
 own_inventories: "{{ ansible_inventory_sources | reject('search', '/molecule[.][^/]+/inventory$') | list }}"

@@ -7,7 +7,8 @@
     path: "{{ kolla_deploy_dir }}/deployed"
     state: absent
 
+# Without a limit, Kolla wipes every host of the inventory. `baremetal` is its name for its own servers.
 - name: Run destroy
   ansible.builtin.import_tasks: run.yml
   vars:
-    kolla_deploy_command: [destroy, --yes-i-really-really-mean-it]
+    kolla_deploy_command: [destroy, --yes-i-really-really-mean-it, --limit, baremetal]

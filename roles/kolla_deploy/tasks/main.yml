@@ -8,7 +8,7 @@
     kolla_deploy_earlier: "{{ kolla_deploy_done }}"
 
 - name: Deploy
-  when: kolla_deploy_wanted != kolla_deploy_earlier
+  when: kolla_deploy_wanted != kolla_deploy_earlier or kolla_deploy_bare_hosts | length > 0
   block:
     - name: Install the collection that prepares hosts
       ansible.builtin.command:

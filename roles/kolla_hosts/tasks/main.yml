@@ -27,6 +27,7 @@
     dest: "{{ kolla_hosts_mark }}"
     mode: "0644"
 
-- name: Note how it will run guests
+- name: Note how it will run guests, and whether it is bare
   ansible.builtin.set_fact:
     kolla_hosts_virt_type: "{{ kolla_hosts_found.virt }}"
+    kolla_hosts_is_bare: "{{ kolla_hosts_found.containers == '0' }}"

@@ -17,8 +17,8 @@ argument_specs:
       lab_inventory_cloud:
         type: dict
         description: >-
-          Unless it is the quick installer's: kind, on_lab_hosts, addresses (by host), access, generators and
-          prometheus_url.
+          Unless it is the quick installer's: kind, on_lab_hosts, addresses (by host), access, generators,
+          prometheus_url, kolla_groups and the names of the inventory's groups.
   name:
     short_description: Refuse a lab name that is unfit for paths
     options:

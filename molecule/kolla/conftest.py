@@ -5,4 +5,4 @@ import pytest
 
 @pytest.fixture(scope="session")
 def inventory():
-    return Path(__file__).parents[1] / "inventory"
+    return Path(__file__).parent / "inventory"

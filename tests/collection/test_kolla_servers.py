@@ -1,0 +1,140 @@
+"""What Kolla-Ansible is asked to do, and on which hosts. No host is contacted: a fake notes each command."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+SERVERS = ["control1", "compute1", "compute2", "monitor1"]
+
+
+@pytest.fixture(scope="module")
+def inventory(tmp_path_factory):
+    """The shipped one, with a load generator and a server that only kolla_groups names."""
+    folder = shutil.copytree(ROOT / "inventories" / "multinode", tmp_path_factory.mktemp("servers") / "mine")
+    hosts = yaml.safe_load((folder / "hosts.yml").read_text())
+    more = {"load_generators": {"hosts": {"load1": None}}, "monitors": {"hosts": {"monitor1": None}}}
+    hosts["all"]["children"] |= more
+    (folder / "hosts.yml").write_text(json.dumps(hosts))
+    (folder / "group_vars/all/more.yml").write_text(
+        "kolla_groups: {monitoring: [monitors], network: [compute]}"
+    )
+    return folder
+
+
+@pytest.fixture
+def kolla_commands(play, inventory, tmp_path):
+    """Runs an entry of the role kolla_deploy, and returns what it asked of Kolla-Ansible."""
+    log = tmp_path.with_suffix(".commands")
+    (tmp_path / "collections/ansible_collections/openstack/kolla").mkdir(parents=True)  # so none is fetched
+
+    def run(entry="main", **variables):
+        log.write_text("")
+        given = {
+            "kolla_deploy_dir": str(tmp_path),
+            "kolla_deploy_inventories": [str(inventory)],
+            "kolla_deploy_prefix": ["sh", "-c", f'echo "$*" >>{shlex.quote(str(log))}'],
+        }
+        task = {"import_role": {"name": "kolla_deploy", "tasks_from": entry}, "vars": given | variables}
+        done = play([], inventory, [task])
+        assert done.returncode == 0, done.stdout
+        return [line.split(" --configdir")[0] for line in log.read_text().splitlines()]
+
+    return run
+
+
+def ansible(program, *arguments):
+    variables = os.environ | {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg")}
+    done = subprocess.run(
+        [BIN / program, *arguments], env=variables, input="", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def seen_by_playbooks(inventory, tmp_path):
+    def evaluate(expression, **variables):
+        (tmp_path / "group_vars").symlink_to(ROOT / "playbooks" / "group_vars")
+        task = {"copy": {"content": "{{ " + expression + " | to_json }}", "dest": f"{tmp_path}/seen.json"}}
+        plays = [
+            {"import_playbook": str(ROOT / "playbooks/kind.yml")},
+            {"hosts": "localhost", "tasks": [task]},
+        ]
+        (tmp_path / "show.yml").write_text(json.dumps(plays))
+        ansible("ansible-playbook", "-i", inventory, "-e", json.dumps(variables), tmp_path / "show.yml")
+        return json.loads((tmp_path / "seen.json").read_text())
+
+    return evaluate
+
+
+def test_a_server_that_only_kolla_groups_names_is_claimed_and_prepared_too(seen_by_playbooks):
+    seen = seen_by_playbooks("[groups.kolla_servers | sort, kolla_region_servers]")
+    assert seen == [sorted(SERVERS), SERVERS]
+
+
+@pytest.mark.parametrize(("settings", "port"), [({}, 9091), ({"prometheus_port": "9191"}, 9191)])
+def test_prometheus_is_looked_for_where_kolla_puts_it(seen_by_playbooks, settings, port):
+    given = {"kolla_keystone_url": "https://[2001:db8::9]:5000", "kolla_globals": settings}
+    assert (
+        seen_by_playbooks("kolla_loadaware_options.prometheus_url", **given)
+        == f"https://[2001:db8::9]:{port}"
+    )
+
+
+def test_kolla_keeps_the_users_way_to_log_in_and_none_of_the_kits_paths(play, tmp_path):
+    given = {
+        "kolla_deploy_dir": str(tmp_path),
+        "kolla_deploy_inventories": [],
+        "kolla_deploy_prefix": ["sh", "-c", "env"],
+    }
+    task = {"import_role": {"name": "kolla_deploy", "tasks_from": "wrapper"}, "vars": given}
+    assert play([], tasks=[task]).returncode == 0
+    kept = {
+        "ANSIBLE_PRIVATE_KEY_FILE": "key",
+        "ANSIBLE_REMOTE_USER": "me",
+        "ANSIBLE_VAULT_PASSWORD_FILE": "v",
+    }
+    environment = kept | {"ANSIBLE_ROLES_PATH": "roles", "PATH": os.defpath}
+    said = subprocess.check_output([tmp_path / "kolla-ansible"], env=environment, text=True)
+    seen = dict(line.split("=", 1) for line in said.splitlines() if line.startswith("ANSIBLE_"))
+    assert seen == kept | {"ANSIBLE_CONFIG": f"{tmp_path}/ansible.cfg"}
+
+
+def test_kollas_destroy_spares_the_inventorys_other_hosts(play, inventory, kolla_commands, tmp_path):
+    config = {
+        "role": "kolla_config",
+        "kolla_config_dir": str(tmp_path),
+        "kolla_config_groups": "{{ kolla_groups }}",
+        "kolla_config_virt_types": {"compute1": "kvm", "compute2": "kvm"},
+    }
+    assert play([config], inventory).returncode == 0
+    [command] = kolla_commands("destroy")
+    limit = command.removeprefix("destroy --yes-i-really-really-mean-it").split()
+    kollas = [
+        "-i",
+        inventory,
+        "-i",
+        tmp_path / "groups.ini",
+        BIN.parent / "share/kolla-ansible/ansible/destroy.yml",
+    ]
+    listed = ansible("ansible-playbook", "--list-hosts", *limit, *kollas).split("):")[-1]
+    assert sorted(listed.split()) == sorted(SERVERS)
+
+
+def test_a_server_that_was_installed_afresh_is_prepared_and_deployed_to_again(kolla_commands):
+    deploy = ["prechecks", "deploy", "post-deploy"]
+    assert kolla_commands() == ["bootstrap-servers --limit compute1,compute2,control1", *deploy]
+    assert kolla_commands() == []
+    assert kolla_commands(kolla_deploy_bare_hosts=["compute2"]) == [
+        "bootstrap-servers --limit compute2",
+        *deploy,
+    ]
