@@ -2,6 +2,8 @@
 # Writes what the inventory declares, and its mistakes, to -e answer_file=PATH. It contacts no host.
 - name: Declaration
   hosts: localhost
+  vars:
+    ansible_become: false  # whatever the inventory says of all its hosts
   tasks:
     - name: Read every host's variables once
       ansible.builtin.set_fact:
