@@ -100,7 +100,7 @@ def test_a_campaign_is_left_alone_while_it_runs_and_undone_after_a_kill(
     set_apart("compute1", filter_tenant_id="someone-else")
     set_apart("compute2", instance_type="licensed")
     before = snapshot()
-    run, said = start_campaign(CAMPAIGN, until="waiting for web-1 to boot")
+    run, said = start_campaign(CAMPAIGN, until="setting up web-")
     assert "Skipping compute1: its aggregate apart-compute1 is reserved" in said
     assert "Skipping compute2: the scheduler refuses it" in said
     assert {server.compute_host for server in admin.compute.servers(all_projects=True)} == {"compute3"}
