@@ -96,10 +96,11 @@ def forecast(
     relative_size = size / whole
     asked = _as_shares(hints[None, :], capacity)
     demand = _expected(asked, relative_size)
-    # Any VM uses its disk and network a little, and waits for them where they are saturated. Without a hint,
-    # that counts as much as waiting for a saturated CPU.
+    # CPUs are shared out fairly, but at a saturated disk or link a VM waits behind a queue that no sample
+    # shows. Its hint then counts twice; without one, the wait counts as much as that for a saturated CPU.
     saturation = np.clip((level[:, _DISK:] - UNMEASURED_LEVEL) / (1 - UNMEASURED_LEVEL), 0, 1)
-    demand[:, _DISK:] += np.isnan(asked[:, _DISK:]) * saturation * demand[:, [_CPU]]
+    queued = np.where(np.isnan(asked[:, _DISK:]), demand[:, [_CPU]], demand[:, _DISK:])
+    demand[:, _DISK:] += saturation * queued
     level[:, ~measured.any(axis=0)] = np.nan
     return Forecast(level, variance, unseen, demand, _variance(demand, relative_size, hints[None, :]))
 

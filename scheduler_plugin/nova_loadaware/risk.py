@@ -20,9 +20,12 @@ def load_risks(forecast: Forecast, vms: np.ndarray) -> np.ndarray:
     excess_before, _ = _excess(before, forecast.variance)
     excess_after, overloaded = _excess(after, forecast.variance + forecast.demand_variance)
     # Where a host has no room, the excess is much the same as on any such. What differs is how many VMs bear
-    # it, beside the candidate with the fewest; so such a host never gains on one that has room.
+    # it, beside the candidate with the fewest; so such a host never gains on one that has room. VMs that
+    # leave a resource idle lose nothing when the new one fills it.
     crowd = np.fmax(vms, 0)[:, None]
-    shared_out = ((crowd + 1) * excess_after - crowd * excess_before) / (crowd.min() + 1)
+    fewest = crowd.min()
+    users = fewest + (crowd - fewest) * np.clip(before, 0, 1)
+    shared_out = ((users + 1) * excess_after - users * excess_before) / (fewest + 1)
     harm = np.where(
         (overloaded > _LIKELY).any(axis=1, keepdims=True), shared_out, excess_after - excess_before
     )

@@ -198,6 +198,23 @@ def test_the_number_of_vms_that_would_suffer_counts_only_on_a_host_without_room(
     assert cloud.rank("headroom", hosts, cloud.request(BUSY, vcpus=2))[0] == expected
 
 
+def test_idle_vms_do_not_drive_a_hungry_one_to_a_smaller_host(cloud):
+    cloud.measure("large", cpu=0.02)
+    cloud.measure("small", cpu=0.0)
+    hosts = [cloud.host("large", size=2, num_instances=10), cloud.host("small", num_instances=0)]
+    assert cloud.rank("headroom", hosts, cloud.request({"loadaware:cpu_cores": "16"}, vcpus=16))[0] == "large"
+
+
+@pytest.mark.parametrize(("load", "expected"), [(0.5, 0.1), (0.8, 0.1), (0.9, 0.15), (1.0, 0.2)])
+def test_a_hint_counts_up_to_twice_on_a_saturated_link(cloud, load, expected):
+    cloud.measure("a", net_mbit_s=1000 * load)
+    cloud.measure("b", net_mbit_s=0)
+    spec = cloud.request({"loadaware:net_mbit_s": "100"})
+    with cloud.scheduler("headroom", cloud.monitor(net_mbit_s={"a": 1000, "b": 1000})) as scheduler:
+        explained = cloud.explain(scheduler, [cloud.host("a"), cloud.host("b")], spec)
+    assert explained["a"]["demand"]["net"] == pytest.approx(expected)
+
+
 def test_two_hungry_vms_do_not_both_take_the_last_idle_host(cloud):
     cloud.measure("idle", cpu=0.05)
     cloud.measure("busy", cpu=1.0)
