@@ -71,7 +71,7 @@ def shape_link(module: AnsibleModule, namespace: str, link: str, mbit_s: float) 
     queues = json.loads(module.run_command([*tc, "-j", "qdisc", "show", "dev", link], check_rc=True)[1])
     if any(queue["kind"] == "tbf" and queue["options"]["rate"] == bytes_s for queue in queues):
         return False
-    tbf = ["tbf", "rate", f"{bytes_s}bps", "burst", "32k", "latency", "50ms"]
+    tbf = ["tbf", "rate", f"{bytes_s}bps", "burst", "32k", "latency", "10ms"]
     module.run_command([*tc, "qdisc", "replace", "dev", link, "root", *tbf], check_rc=True)
     return True
 

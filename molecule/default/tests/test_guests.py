@@ -39,6 +39,10 @@ def test_it_has_its_flavors_size_and_no_way_out(guest):
     assert guest.run("ip route show default") == ""
 
 
+def test_its_tcp_is_debians_whatever_this_machine_uses(guest):
+    assert "cubic" in guest.run("ss --tcp --info state established").split()
+
+
 @pytest.mark.usefixtures("_containers")
 def test_a_busy_guest_gets_no_more_than_the_cpu_cap(guest, cloud):
     script = "bash -c 'TIMEFORMAT=\"%R %U %S\"; time timeout 3 sha256sum /dev/zero' 2>&1 || true"

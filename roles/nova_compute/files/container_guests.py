@@ -30,7 +30,10 @@ def link_commands(network_info: Any) -> Iterator[str]:
         yield f"link set eth{number} up mtu {network.get_meta('mtu') or 1500}"
         for subnet in network["subnets"]:
             for ip in subnet["ips"]:
-                yield f"address add {ip['address']}/{subnet['cidr'].partition('/')[2]} dev eth{number}"
+                prefix = subnet["cidr"].partition("/")[2]
+                yield f"address add {ip['address']}/{prefix} dev eth{number} noprefixroute"
+            # As a Debian VM has it. This machine's own choice would decide how long a busy link's queue is.
+            yield f"route append {subnet['cidr']} dev eth{number} congctl cubic"
 
 
 def _folder(instance: Any) -> Path:
