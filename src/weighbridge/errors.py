@@ -38,3 +38,16 @@ def cloud_errors(about: str) -> Iterator[None]:
         yield
     except (SDKException, ClientException) as error:
         raise WeighbridgeError(f"{about}: {error}") from error
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Whatever goes wrong is told as the kit's own error, under that subject."""
+    try:
+        yield
+    except Exception as error:
+        raise WeighbridgeError(f"{subject}: {cause(error)}") from error
+
+
+def cause(error: Exception) -> str:
+    return str(error) if isinstance(error, WeighbridgeError) else f"{type(error).__name__}: {error}"

@@ -1,4 +1,6 @@
 import statistics
+from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 
@@ -52,5 +54,12 @@ def test_a_background_is_left_running_only_for_a_trial_of_its_repetition():
     ]
 
 
-def test_the_time_left_follows_the_pace_so_far():
-    assert timing.time_left(2, 18, 1020) == "Trials left: 18, or about 153 min at the pace so far"
+def test_the_time_left_follows_the_pace_so_far(monkeypatch):
+    monkeypatch.setattr(timing, "time", SimpleNamespace(monotonic=iter([0, 180, 600]).__next__))
+    said = []
+    repetitions = list(islice(timing.paced(list(plan.due(STANDARD, {1})), said.append), 3))
+    assert [[each.number for each in trials] for trials in repetitions] == [[2, 3], [4, 5, 6], [7, 8, 9]]
+    assert said == [
+        "Trials left: 27, or about 41 min at the pace so far",
+        "Trials left: 24, or about 48 min at the pace so far",
+    ]

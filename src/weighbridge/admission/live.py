@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from weighbridge import __version__
@@ -90,20 +92,13 @@ class _Session:
         self.found.write()
 
     def run_trials(self, due: list[plan.PlannedTrial]) -> None:
-        began = time.monotonic()
-        try:
-            for ran, planned in enumerate(due):
-                if ran and planned.repetition != due[ran - 1].repetition:
-                    self.progress(timing.time_left(ran, len(due) - ran, time.monotonic() - began))
+        with closing(self.bench):
+            for planned in chain.from_iterable(timing.paced(due, self.progress)):
                 for attempt in range(outages.ATTEMPTS):
                     if attempt:
                         set_trial_aside(self.found.folder, planned.number)
                     if not self._run_trial(planned).placed_blind:
                         break
-        finally:
-            if self.bench.background:  # stopped between two trials
-                self.bench.end_background()
-                self.bench.clear()
 
     def _as_before(self, planned: plan.PlannedTrial) -> plan.PlannedTrial:
         """A background that is started again goes where the repetition's other trials had it."""

@@ -10,8 +10,9 @@ from pathlib import Path
 from weighbridge.campaign import outages, results
 from weighbridge.campaign.definition import Campaign
 from weighbridge.campaign.fleet import Fleet
-from weighbridge.campaign.notebook import Notebook, about
+from weighbridge.campaign.notebook import Notebook
 from weighbridge.campaign.plan import Vm
+from weighbridge.errors import about
 from weighbridge.workloads.guest import Guest
 from weighbridge.workloads.job import Job
 

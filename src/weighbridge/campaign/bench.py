@@ -51,6 +51,12 @@ class Bench:
             background.running.close()
             self.note_change()
 
+    def close(self) -> None:
+        """For a run that is stopped between two trials."""
+        if self.background:
+            self.end_background()
+            self.clear()
+
     def clear(self, wait: bool = True) -> None:
         """Delete every VM of the kit's but the background's."""
         delete = self.fleet.delete_all if wait else self.fleet.begin_deleting

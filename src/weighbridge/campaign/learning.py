@@ -7,10 +7,10 @@ from contextlib import ExitStack
 
 from weighbridge import profiles
 from weighbridge.campaign import plan
-from weighbridge.campaign.notebook import about
 from weighbridge.campaign.results import Placement
 from weighbridge.campaign.trial import TrialRunner
 from weighbridge.cloud import Cloud
+from weighbridge.errors import about
 from weighbridge.importers.prometheus import Prometheus
 
 

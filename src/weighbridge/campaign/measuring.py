@@ -9,7 +9,7 @@ from weighbridge.campaign.arrivals import side_by_side
 from weighbridge.campaign.definition import UNIXBENCH
 from weighbridge.campaign.machine import Watch
 from weighbridge.campaign.neighbours import AmongNeighbours
-from weighbridge.campaign.notebook import about
+from weighbridge.errors import about
 from weighbridge.workloads import unixbench_run
 from weighbridge.workloads.job import Job
 from weighbridge.workloads.unixbench_source import Archive

@@ -9,7 +9,7 @@ from pathlib import Path
 from weighbridge.campaign import results
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.cloud import Testbed
-from weighbridge.errors import WeighbridgeError
+from weighbridge.errors import WeighbridgeError, cause
 
 
 @dataclass
@@ -69,15 +69,3 @@ class Notebook:
         if not self.trial.telemetry_missing:
             self.trial.telemetry_missing = True
             self.warn(why)
-
-
-@contextmanager
-def about(vm: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise WeighbridgeError(f"{vm}: {cause(error)}") from error
-
-
-def cause(error: Exception) -> str:
-    return str(error) if isinstance(error, WeighbridgeError) else f"{type(error).__name__}: {error}"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -68,18 +69,13 @@ class _Session:
     unixbench: Archive | None
 
     def run_trials(self, due: list[plan.PlannedTrial]) -> None:
-        began = time.monotonic()
-        try:
-            for ran, planned in enumerate(due):
-                if ran and planned.repetition != due[ran - 1].repetition:
+        with closing(self.bench):
+            for repetition in timing.paced(due, self.progress):
+                for planned in repetition:
+                    self._run_trial(planned)
+                if repetition[-1] is not due[-1]:
                     build(results.read(self.out))
                     self.progress(f"The report so far is {self.out / 'report.html'}")
-                    self.progress(timing.time_left(ran, len(due) - ran, time.monotonic() - began))
-                self._run_trial(planned)
-        finally:
-            if self.bench.background:  # stopped between two trials
-                self.bench.end_background()
-                self.bench.clear()
 
     def _run_trial(self, planned: plan.PlannedTrial) -> None:
         campaign = self.record.campaign

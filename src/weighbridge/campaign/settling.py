@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from weighbridge.campaign import results
 from weighbridge.campaign.bench import Bench
-from weighbridge.campaign.notebook import Notebook, about
+from weighbridge.campaign.notebook import Notebook
+from weighbridge.errors import about
 from weighbridge.workloads.job import Job
 
 # Above this share of a resource, a host has not settled; below it, a neighbour's load does not show.

@@ -1,7 +1,11 @@
 """How long a campaign will take."""
 
 import math
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 
 from nova_loadaware import policies
 from weighbridge.campaign import plan
@@ -44,8 +48,18 @@ def describe(campaign: Campaign, cloud: Cloud, done: set[int], with_unixbench: b
     return "\n".join([title, *lines])
 
 
-def time_left(ran: int, left: int, elapsed_s: float) -> str:
-    return f"Trials left: {left}, or about {math.ceil(elapsed_s / ran * left / 60)} min at the pace so far"
+def paced(
+    due: Sequence[plan.PlannedTrial], say: Callable[[str], None]
+) -> Iterator[Sequence[plan.PlannedTrial]]:
+    """Each repetition's trials. Between two repetitions it says how long the rest will take."""
+    began, ran = time.monotonic(), 0
+    for _, grouped in groupby(due, attrgetter("repetition")):
+        if ran:
+            left = len(due) - ran
+            minutes = math.ceil((time.monotonic() - began) / ran * left / 60)
+            say(f"Trials left: {left}, or about {minutes} min at the pace so far")
+        yield (trials := list(grouped))
+        ran += len(trials)
 
 
 def _expected_s(campaign: Campaign, cloud: Cloud, trial: plan.PlannedTrial) -> float:

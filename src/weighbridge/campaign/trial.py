@@ -11,9 +11,10 @@ from weighbridge.campaign import outages, results, settling
 from weighbridge.campaign.arrivals import Arrivals
 from weighbridge.campaign.bench import Bench
 from weighbridge.campaign.definition import Arm, Campaign
-from weighbridge.campaign.notebook import Notebook, cause
+from weighbridge.campaign.notebook import Notebook
 from weighbridge.campaign.plan import PlannedTrial
 from weighbridge.campaign.telemetry import Telemetry
+from weighbridge.errors import cause
 
 
 @dataclass

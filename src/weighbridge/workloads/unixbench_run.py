@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from weighbridge.errors import WeighbridgeError
+from weighbridge.errors import about
 from weighbridge.workloads import unixbench
 from weighbridge.workloads.definition import Workload
 from weighbridge.workloads.guest import Guest
@@ -48,7 +48,7 @@ def run(
     )
     with _started(build, guests, lambda name: Path(f"{output(name)}-build")) as jobs:
         for name, job in jobs.items():
-            with _about(f"{name}: building {label}, which needs gcc, libc's headers and make"):
+            with about(f"{name}: building {label}, which needs gcc, libc's headers and make"):
                 job.output()
 
     if workload.inside:
@@ -57,7 +57,7 @@ def run(
         _follow(jobs, lambda text: say(f"{label} in {text}"))
         scores = {}
         for name, job in jobs.items():
-            with _about(name):
+            with about(name):
                 scores[name] = unixbench.scores(job.output())
             for score in scores[name]:
                 say(f"{label} in {name}: {score}")
@@ -80,7 +80,7 @@ def _started(
         jobs = {name: stack.enter_context(Job(workload, guests[name], 1, output(name))) for name in guests}
         for step in (Job.set_up, Job.start):
             for name, job in jobs.items():
-                with _about(name):
+                with about(name):
                     step(job)
         yield jobs
 
@@ -96,11 +96,3 @@ def _follow(jobs: Mapping[str, Job], say: Callable[[str], None]) -> None:
         if not is_due:
             return
         time.sleep(_POLL_S)
-
-
-@contextmanager
-def _about(what: str) -> Iterator[None]:
-    try:
-        yield
-    except WeighbridgeError as error:
-        raise WeighbridgeError(f"{what}: {error}") from error
