@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -82,6 +83,9 @@ class Cloud(BaseModel):
 class Testbed(Protocol):
     def set_policy(self, policy: str, options: Mapping[str, str]) -> str:
         """Return, once every scheduler runs the policy, its rendered settings without secrets."""
+
+    def quiet(self) -> AbstractContextManager[None]:
+        """Inside it no VM can be placed, and no policy's own work slows the guests."""
 
     def explanations(self, question: dict[str, Any]) -> list[dict[str, Any]]:
         """One from each scheduler that has a record of the VM."""

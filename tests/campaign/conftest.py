@@ -8,6 +8,7 @@ import os
 import threading
 import time
 import uuid
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -278,6 +279,9 @@ class FakeTestbed:
         self.vms_seen.append(self.apis.names())
         self.policies.append((policy, options))
         return f"# policy: {policy}"
+
+    def quiet(self):
+        return nullcontext()
 
     def explanations(self, question):
         return self.records

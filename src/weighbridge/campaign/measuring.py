@@ -33,11 +33,12 @@ class MeasuringTrial(AmongNeighbours):
         measured = self._arrivals.arrive(
             self.planned.measured, self.campaign.duration_s, jobs, self._check_what_the_scheduler_saw
         )
-        with self.notes.phase("measurement"):
-            self._measure(measured, neighbours)
-        if self.unixbench:
-            with self.notes.phase("UnixBench"):
-                self._run_unixbench(self.unixbench, measured)
+        with self.bench.testbed.quiet():
+            with self.notes.phase("measurement"):
+                self._measure(measured, neighbours)
+            if self.unixbench:
+                with self.notes.phase("UnixBench"):
+                    self._run_unixbench(self.unixbench, measured)
 
         with self.notes.phase("checks"):
             settling.check_neighbours(self.notes, neighbours, "at the end of the measurement")

@@ -18,6 +18,7 @@ from weighbridge.paths import FIRST_REGION, IS_CHECKOUT, PROJECT, cache_dir, log
 from weighbridge.testbed.ansible import Progress, ask, preview, read_inventory, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.custody import Custody
+from weighbridge.testbed.pause import scheduler_paused
 from weighbridge.testbed.recall import Recall
 from weighbridge.testbed.toolchain import ansible_environment
 
@@ -194,6 +195,13 @@ class Lab:
             if campaign and self.kind == "quick":
                 self._recall.remember(switch)
         return self.confirmed_settings()
+
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        with ExitStack() as pauses:
+            for host in self.controllers if self.kind == "quick" else ():
+                pauses.enter_context(scheduler_paused(["ssh", "-F", str(self.ssh_config), host]))
+            yield
 
     def plan_topology(self, prune: bool) -> dict[str, list[str]]:
         self._require(self.is_built)
