@@ -14,6 +14,7 @@ _LOCK_TIMEOUT_S = 2
 # Left to itself SQLite waits ever longer between tries, and so loses to each worker that has only just come.
 _LOCK_TRY_S = 0.003
 _REST_S = 30
+_LOG_BYTES = 4_096_000
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -28,8 +29,11 @@ class Database:
     damaged file is set aside and a new one is begun.
     """
 
-    def __init__(self, path: Path, schema: str, *, mend: bool) -> None:
-        self.path, self._schema, self._mend = path, schema, mend
+    def __init__(self, path: Path, schema: str, *, mend: bool, page_size: int = 4096) -> None:
+        self.path, self._mend = path, mend
+        # With a write-ahead log, readers wait for nobody and a commit does not wait for the disk.
+        self._opening = f"""PRAGMA page_size={page_size}; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;
+            PRAGMA wal_autocheckpoint={_LOG_BYTES // page_size}; {schema}"""
         self._thread = threading.local()
         # A worker's threads queue here, asleep, and not at the file, where they would time out.
         self._writer = threading.Lock()
@@ -77,8 +81,7 @@ class Database:
             found = self._inode()  # before opening: a damaged file must not be taken for its successor
             thread.connection = sqlite3.connect(self.path, timeout=_LOCK_TIMEOUT_S, isolation_level=None)
             thread.inode = found or self._inode()
-            # With a write-ahead log, readers wait for nobody and a commit does not wait for the disk.
-            for statement in f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {self._schema}".split(";"):
+            for statement in self._opening.split(";"):
                 _patiently(thread.connection, statement)
             thread.pid = os.getpid()
         return thread.connection

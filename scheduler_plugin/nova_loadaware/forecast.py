@@ -11,6 +11,7 @@ import numpy as np
 
 from nova_loadaware.arithmetic import RESOURCES
 from nova_loadaware.options import Settings
+from nova_loadaware.tables import take
 
 _CPU, _DISK, _IOPS = 0, 2, 4
 # A VM without hints is expected to use these shares of its vCPUs and RAM, and no disk or network.
@@ -67,18 +68,18 @@ def forecast(
     usual = mean + _TOWARDS_PEAK * (peak - mean)
     capacity = np.where(hosts.capacity > 0, hosts.capacity, np.nan)
     whole = np.fmax(capacity[:, :2], _SMALLEST)
-    cells = (placed.host[:, None] * len(RESOURCES) + np.arange(len(RESOURCES))).ravel()
+    cells = (placed.host + len(latest) * np.arange(len(RESOURCES))[:, None]).ravel()
 
     def by_host(values: np.ndarray) -> np.ndarray:
-        return np.bincount(cells, values.ravel(), latest.size).reshape(latest.shape)
+        return np.bincount(cells, values.ravel("F"), latest.size).reshape(latest.shape, order="F")
 
     measured_at = np.where(measured, hosts.measured_at, now - settings.max_sample_age)
     hidden = _fading(
-        measured_at[placed.host] - placed.since[:, None], settings.vm_warmup + settings.rate_window
+        take(measured_at, placed.host) - placed.since[:, None], settings.vm_warmup + settings.rate_window
     )
     age = (now - placed.since)[:, None]
-    sizes = placed.size * ~placed.apart / whole[placed.host]
-    hinted = _as_shares(placed.hints, capacity[placed.host])
+    sizes = placed.size * ~placed.apart / take(whole, placed.host)
+    hinted = _as_shares(placed.hints, take(capacity, placed.host))
     hinted[:, :2][placed.apart] = 0
     stated = np.fmax(hinted, 0)
     promised = _HINTS_AT_ONCE * by_host(stated * _fading(age, settings.hint_lifetime))

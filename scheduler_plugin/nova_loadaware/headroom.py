@@ -13,6 +13,7 @@ from nova_loadaware.ledger import Arrivals
 from nova_loadaware.options import Settings
 from nova_loadaware.pools import CPU, RAM
 from nova_loadaware.request import Request
+from nova_loadaware.tables import of_columns, take
 
 _NET = 3
 
@@ -26,7 +27,7 @@ class Headroom:
         self._settings, self._now = settings, request.survey.now
         providers = list(map(attrgetter("uuid"), request.hosts))
         kept = chain.from_iterable(map(reserved.get, providers, repeat((0, 0))))
-        self._hosts = _hosts(request, np.fromiter(kept, float).reshape(-1, 2))
+        self._hosts = _hosts(request, np.asfortranarray(np.fromiter(kept, float).reshape(-1, 2)))
         self._pinned, pools = request.survey.needs.pinned, request.survey.pools
         self._ordinary_ram = pools.divided[:, RAM] if pools else np.zeros(len(providers), bool)
         self._vms = request.fields["num_instances"]
@@ -58,7 +59,7 @@ class Headroom:
             for each in arrivals
         ]
         host, values = np.concatenate(rows), np.concatenate([each.values for each in arrivals])
-        values, host = values.compress(host >= 0, axis=0), host[host >= 0]
+        values, host = take(values, np.flatnonzero(host >= 0)), host[host >= 0]
         size, hints = values[:, 1:3], values[:, 3:]
         apart = hints[:, :2] == APART
         hints[:, :2][apart] = np.nan
@@ -73,10 +74,10 @@ def _hosts(request: Request, reserved: np.ndarray) -> Hosts:
     survey, field = request.survey, request.fields
     snapshot, rows, pools = survey.snapshot, survey.rows, survey.pools
     vcpus, ram = field["vcpus_total"], field["total_usable_ram_mb"]
-    usable = np.column_stack([vcpus, ram]) - reserved
-    allocated = np.column_stack([field["vcpus_used"], ram - field["free_ram_mb"]]) - reserved
-    allocatable = usable * np.column_stack([field["cpu_allocation_ratio"], field["ram_allocation_ratio"]])
-    mean, peak, capacity = snapshot.mean[rows], snapshot.peak[rows], snapshot.capacity[rows]
+    usable = of_columns(vcpus, ram) - reserved
+    allocated = of_columns(field["vcpus_used"], ram - field["free_ram_mb"]) - reserved
+    allocatable = usable * of_columns(field["cpu_allocation_ratio"], field["ram_allocation_ratio"])
+    mean, peak, capacity = (take(each, rows) for each in (snapshot.mean, snapshot.peak, snapshot.capacity))
     capacity[:, CPU] = np.where(np.isnan(capacity[:, CPU]), vcpus, capacity[:, CPU])
     capacity[:, RAM] = usable[:, RAM]
     alike = _like_the_others(capacity)

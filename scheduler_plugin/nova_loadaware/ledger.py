@@ -106,11 +106,12 @@ class Ledger:
             ).fetchall()
             rows += db.execute(_OLD_VMS_AS_ONE, (oldest, young)).fetchall()
             self._settled = until, Arrivals.of(rows)
-            # A ledger that has just been begun anew does not have them yet.
-            self.reserved = {
-                **self.reserved,
-                **{row[0]: row[1:] for row in db.execute("SELECT * FROM reserved")},
+            alike: dict[tuple, tuple] = {}  # a request reads one pair faster than a thousand equal ones
+            read = {
+                row[0]: alike.setdefault(row[1:], row[1:]) for row in db.execute("SELECT * FROM reserved")
             }
+            # A ledger that has just been begun anew does not have them yet.
+            self.reserved = {**self.reserved, **read}
 
     def _young(self, now: float) -> float:
         """Of a VM that was placed before this, only the hints still count."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nova_loadaware.hardware import Insides
+from nova_loadaware.tables import of_columns, take
 
 CPU, RAM = 0, 1
 # A pool's load that may be off by more than this share is called a guess.
@@ -49,8 +50,8 @@ class Pools:
 
     def __init__(self, insides: Insides, rows: np.ndarray, hosts: Sequence[Any], needs: Needs) -> None:
         self._insides, self._needs = insides, needs
-        self._whole = np.column_stack([insides.hardware.cpus, insides.hardware.ram_mb])[rows]
-        self.size = self._whole.copy()
+        self._whole = take(np.array([insides.hardware.cpus, insides.hardware.ram_mb]).T, rows)
+        self.size = np.copy(self._whole)
         self._elsewhere = np.zeros_like(self.size)
         self._most_elsewhere = np.zeros(len(hosts))
         self.pinned, self.dedicated = np.zeros(len(hosts)), np.zeros(len(hosts))
@@ -63,7 +64,7 @@ class Pools:
         return self._narrowed(loads, self._elsewhere)
 
     def at_least(self, loads: np.ndarray) -> np.ndarray:
-        return self._narrowed(loads, np.column_stack([self._most_elsewhere, self._elsewhere[:, RAM]]))
+        return self._narrowed(loads, of_columns(self._most_elsewhere, self._elsewhere[:, RAM]))
 
     def guessed(self, loads: np.ndarray) -> list[int]:
         """The hosts whose CPU load may be well below what narrowed() says."""
@@ -79,7 +80,7 @@ class Pools:
         return self._newly_met[worth[self._newly_met]].tolist()
 
     def _narrowed(self, loads: np.ndarray, elsewhere: np.ndarray) -> np.ndarray:
-        narrowed, whole = loads.copy(), loads[:, :2]
+        narrowed, whole = np.copy(loads), loads[:, :2]
         pool = np.clip((whole * self._whole - elsewhere) / self.size, 0, 1)
         narrowed[:, :2] = np.where(self.divided | (elsewhere > 0), pool, whole)
         return narrowed
@@ -90,7 +91,7 @@ class Pools:
         which = np.flatnonzero(counts > (1 if self._needs.pinned else shared))
         # The shared set stays as it is from one request to the next; the free dedicated CPUs do not.
         known = self._insides.shared_sets
-        table = known[rows[which]]
+        table = take(known, rows[which])
         self._newly_met = which if self._needs.pinned else which[table[:, 0] != shared[which]]
         for index in self._newly_met.tolist():
             loads = self._insides.cpu_loads.get(int(rows[index]))

@@ -1,7 +1,6 @@
 """What goes into the record of a decision: enough to run Nova's weighers on it again."""
 
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import Any
 
 import nova.conf
@@ -31,7 +30,7 @@ def of_refusals(spec: Any, survey: Survey, refusals: Mapping[str, str], shadow: 
     facts = {
         "time": survey.now,
         "snapshot": survey.snapshot.time,
-        "hosts": list(map(attrgetter("host"), survey.hosts)),
+        "hosts": [host for host, _ in survey.names],
         "refused": refusals,
         "shadow": shadow,
         "gaps": survey.gaps(),
@@ -59,8 +58,13 @@ def of_weighing(
         aggregates=metadata.nova_overrides(),
     )
     record.arrays.update({POINTS + name: values for name, values in points.items()}, earlier=request.earlier)
-    record.arrays.update({FIELD + name: values for name, values in request.fields.items()})
+    record.arrays.update({FIELD + name: _compact(values) for name, values in request.fields.items()})
     record.arrays.update({name: values.astype(np.float32) for name, values in details.items()})
     if request.soft_policy:
         record.arrays["group_members"] = request.group_members
     return record
+
+
+def _compact(values: np.ndarray) -> np.ndarray:
+    """Half the size, where that changes no value."""
+    return halved if ((halved := values.astype(np.float32)) == values).all() else values

@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS decisions (until INTEGER PRIMARY KEY, instance TEXT, 
 CREATE INDEX IF NOT EXISTS decisions_by_instance ON decisions (instance);
 """
 _ROW_OVERHEAD = 256
+_PAGE_SIZE = 16_384  # each page is a write of its own, and a decision among 1,000 hosts has 150 kB
 
 
 class Record(NamedTuple):
@@ -27,7 +28,7 @@ class Records:
     def __init__(self, folder: Path, most_mb: float | None = None) -> None:
         """Only a scheduler gives `most_mb`, adds records, and may set a damaged file aside."""
         self.path = folder / "decisions-1.sqlite"
-        self._database = Database(self.path, _SCHEMA, mend=most_mb is not None)
+        self._database = Database(self.path, _SCHEMA, mend=most_mb is not None, page_size=_PAGE_SIZE)
         self._most_bytes = (most_mb or math.inf) * 1e6
 
     def add(self, record: Record) -> None:

@@ -1,6 +1,7 @@
 """What the plugin logs about a request. Other tools read these lines, so their form is fixed."""
 
 import contextlib
+import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -134,7 +135,7 @@ class RequestLog:
 
 
 def _candidate(survey: Survey, index: int) -> str:
-    loads = zip(RESOURCES, survey.shares[index], strict=True)
-    words = [f"{name}={'-' if np.isnan(load) else f'{load:.3f}'}" for name, load in loads]
+    loads = zip(RESOURCES, survey.shares[index].tolist(), strict=True)
+    words = [f"{name}={'-' if math.isnan(load) else f'{load:.3f}'}" for name, load in loads]
     age = survey.ages[index]
-    return f"{survey.hosts[index].host}[{' '.join(words)} age={'-' if np.isnan(age) else f'{age:.0f}'}]"
+    return f"{survey.hosts[index].host}[{' '.join(words)} age={'-' if math.isnan(age) else f'{age:.0f}'}]"

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from nova_loadaware.arithmetic import RESOURCES, Loads
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.names import Match
 from nova_loadaware.pools import Needs, Pools
+from nova_loadaware.tables import take
 
 _MOST_LISTED = 10
 _NO_ROW = -1
-_NAMES = attrgetter("host", "nodename")
 _WHAT_TO_CHECK = {
     "cpu": "cpu_query",
     "ram": "ram_query",
@@ -46,15 +46,16 @@ class Survey:
         self._source = monitor.source.name
         self._max_age = monitor.settings.max_sample_age
         self.hosts, self.needs = hosts, needs or Needs()
+        self.names: list[tuple[str, str]] = list(map(attrgetter("host", "nodename"), hosts))
         self.snapshot = monitor.snapshot
         self.now = monitor.clock()
 
         self._ambiguous: dict[int, tuple[str, ...]] = {}
-        self.rows = np.array(self._locate(), int)  # in the snapshot's arrays
-        self.times = self.snapshot.times[self.rows]
+        self.rows = self._locate()  # in the snapshot's arrays
+        self.times = take(self.snapshot.times, self.rows)
         # A row for each host and a column for each resource. NaN is unknown, or stale.
         fresh = np.abs(self.now - self.times) < self._max_age  # either way, as a clock may be set back
-        self._whole = np.where(fresh, self.snapshot.loads[self.rows], np.nan)
+        self._whole = np.where(fresh, take(self.snapshot.loads, self.rows), np.nan)
         insides = self.snapshot.insides
         self.pools = Pools(insides, self.rows, hosts, needs) if insides and needs else None
         self.shares = self.pools.narrowed(self._whole) if self.pools else self._whole
@@ -86,20 +87,19 @@ class Survey:
         """Of each host's oldest load that counts."""
         return self.now - functools.reduce(np.fmin, np.where(self._unknown, np.nan, self.times).T)
 
-    def _locate(self) -> list[int]:
+    def _locate(self) -> np.ndarray:
         directory = self.snapshot.directory
-        rows: list[Any] = list(map(directory.located.get, map(_NAMES, self.hosts)))
+        known = map(directory.located.get, self.names, itertools.repeat(_NO_ROW))
+        rows = np.fromiter(known, int, len(self.names))
         doubt = False
-        for index in [index for index, row in enumerate(rows) if row is None]:
+        for index in np.flatnonzero(rows == _NO_ROW).tolist():
             targets = self._find(self.hosts[index]).targets
             doubt |= len(targets) > 1
-            rows[index] = _NO_ROW
             if len(targets) == 1:
-                rows[index] = directory.located[_NAMES(self.hosts[index])] = directory.rows[targets[0]]
-        if doubt or len(set(rows) - {_NO_ROW}) < len(rows) - rows.count(_NO_ROW):
+                rows[index] = directory.located[self.names[index]] = directory.rows[targets[0]]
+        if doubt or (np.bincount(rows[rows != _NO_ROW]) > 1).any():
             self._ambiguous = _ambiguous([self._find(host) for host in self.hosts])
-            for index in self._ambiguous:
-                rows[index] = _NO_ROW
+            rows[list(self._ambiguous)] = _NO_ROW
         return rows
 
     def _find(self, host: Host) -> Match:
