@@ -138,3 +138,9 @@ def test_the_terminal_table_shows_missing_figures_failures_and_names_as_they_are
     assert "database nova-default compute1 4.00 500 2 of 122" in lines
     assert "[/web] nova-default compute2 100 missing 2 of 122" in lines
     assert "database minmax none failed" in lines
+
+
+def test_a_trifle_in_a_figure_that_judges_nothing_is_not_called_better(invented):
+    found = summarise(invented(100, 101, 100.1, 101.2, 100, 101.1, 99.9, 101))
+    verdicts = {each.metric: each.verdict for each in found.comparisons if each.vm == "database"}
+    assert verdicts == {"throughput": "better", "p95_ms": "no difference to speak of"}

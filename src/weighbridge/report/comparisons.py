@@ -141,7 +141,7 @@ def _fill_in(found: Comparison, asked: Question) -> None:
         found.pair_ratios = list(map(intervals.exp, logs))
     if found.pairs == 1:
         found.verdict = "one pair"
-    elif asked.is_bystander and abs(asked.gain) < TRIFLE:
+    elif not (found.decides or asked.bound) and abs(asked.gain) < TRIFLE:
         found.verdict = "no difference to speak of" if tested.is_clear else "no detectable difference"
     elif asked.has_spread and tested.is_clear and intervals.keeps_its_sign(tested.mean, asked.bound):
         found.verdict = "better" if (tested.mean > 0) == asked.more_is_better else "worse"

@@ -17,7 +17,7 @@ from weighbridge.report.intervals import Bound, Estimate
 # The share of runs with a false claim. It is below the 5 % that is promised, since no figure is quite normal.
 RISK = 0.04
 _BYSTANDERS_RISK = 0.005  # a share of their own, so that watching them costs the other figures no power
-TRIFLE = 0.02  # of a bystander's figure, which may be so steady that a count's rounding shows
+TRIFLE = 0.02  # of a figure that judges no workload, which may be so steady that a count's rounding shows
 LEAST_REPETITIONS = 3  # two agree by chance too often, where a VM either meets a neighbour or does not
 _FEW_REPETITIONS = 5  # these may agree by chance too, in one of several comparisons
 MOST_REPETITIONS = 1000
