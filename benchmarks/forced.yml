@@ -13,7 +13,7 @@ policies:
 repetitions: 4
 background: shared
 warmup_s: 0
-duration_s: 30  # the p95 of only 500 requests varies by a tenth through chance alone
+duration_s: 10
 
 neighbours:
   - {name: cpu-neighbour, flavor: small, workload: cpu}

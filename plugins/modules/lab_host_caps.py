@@ -12,9 +12,6 @@ from ansible.module_utils.basic import AnsibleModule
 
 CPU_PERIOD_US = 20_000  # short, so that a host at its cap is slow rather than stopped now and then
 GUESTS = "machine"  # the cgroup in which libvirt puts them
-# Above the load generators' weight, so that a host gets its quota on a busy machine too.
-CPU_SHARES_V1 = "8192"
-CPU_WEIGHT_V2 = "800"
 
 
 def cgroup_version(root: Path) -> int:
@@ -22,7 +19,10 @@ def cgroup_version(root: Path) -> int:
 
 
 def cgroup_settings(root: Path, parent: str, leaf: str, device: str, caps: dict) -> dict[Path, str]:
-    """The control files to write, in order, each with the line that it must then hold."""
+    """The control files to write, in order, each with the line that it must then hold.
+
+    The lab gets no extra CPU weight: load generators would wait behind it, and report that as latency.
+    """
     quota = max(round(caps["cpu_cores"] * CPU_PERIOD_US), 1000)  # the kernel's least
     capped = GUESTS if caps["only_guests_cpu"] else ""
     memory = caps["memory_mb"] * 1024**2
@@ -30,14 +30,12 @@ def cgroup_settings(root: Path, parent: str, leaf: str, device: str, caps: dict)
     if cgroup_version(root) == 2:
         group = root / parent / leaf
         return {
-            root / parent / "cpu.weight": CPU_WEIGHT_V2,
             group / capped / "cpu.max": f"{quota} {CPU_PERIOD_US}",
             group / "memory.max": str(memory),
             group / "io.max": f"{device} rbps={rate} wbps={rate} riops={iops} wiops={iops}",
         }
     cpu, blkio = root / "cpu" / parent / leaf / capped, root / "blkio" / parent / leaf
     return {
-        root / "cpu" / parent / "cpu.shares": CPU_SHARES_V1,
         cpu / "cpu.cfs_period_us": str(CPU_PERIOD_US),
         cpu / "cpu.cfs_quota_us": str(quota),
         root / "memory" / parent / leaf / "memory.limit_in_bytes": str(memory),

@@ -24,7 +24,6 @@ def settings(load, root):
 
 def test_v2_caps_are_spelt_as_the_kernel_reads_them_back(load, fake_tree):
     assert settings(load, fake_tree(V2)) == {
-        "lab/cpu.weight": "800",
         "lab/host/machine/cpu.max": "11000 20000",
         "lab/host/memory.max": "1073741824",
         "lab/host/io.max": "7:3 rbps=60000000 wbps=60000000 riops=200 wiops=200",
