@@ -41,6 +41,17 @@ def test_policy_show_believes_the_running_scheduler_and_not_its_file(weighbridge
     assert weighbridge("policy set", "nova-default").returncode == 0
 
 
+def test_the_scheduler_is_paused_only_while_the_lab_is_quiet(lab, on, place):
+    def stopped():
+        states = on("controller").check_output("ps -o state= -p $(pgrep -d, -f [n]ova-scheduler)").split()
+        return {state == "T" for state in states}
+
+    with lab.quiet():
+        assert stopped() == {True}
+    assert stopped() == {False}
+    assert place().host
+
+
 def test_a_compute_that_cannot_keep_guests_is_not_ready(lab, on, place):
     ready = ["ansible-playbook", PROJECT / "playbooks" / "ready.yml"]
     on("compute3").check_output("mount -t tmpfs -o ro tmpfs /var/lib/nova/instances")
