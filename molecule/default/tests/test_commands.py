@@ -42,13 +42,10 @@ def test_policy_show_believes_the_running_scheduler_and_not_its_file(weighbridge
 
 
 def test_the_scheduler_is_paused_only_while_the_lab_is_quiet(lab, on, place):
-    def stopped():
-        states = on("controller").check_output("ps -o state= -p $(pgrep -d, -f [n]ova-scheduler)").split()
-        return {state == "T" for state in states}
-
+    state = "grep ^State /proc/$(systemctl show --value --property=MainPID nova-scheduler)/status"
     with lab.quiet():
-        assert stopped() == {True}
-    assert stopped() == {False}
+        assert "stopped" in on("controller").check_output(state)
+    assert "stopped" not in on("controller").check_output(state)
     assert place().host
 
 
