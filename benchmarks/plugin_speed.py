@@ -28,10 +28,10 @@ from nova.scheduler.host_manager import HostState
 
 from nova_loadaware import offline, policies
 from nova_loadaware.hints import Vm
-from nova_loadaware.ledger import Ledger
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
 from nova_loadaware.samples import Batch, Hardware, Sample
+from nova_loadaware.state.ledger import Ledger
 
 BASELINE = "nova-default"
 VMS_ON_A_HOST, VM_LIFETIME_S, HOSTS_IN_A_RACK, MULTI_CREATE = 15, 30 * 86400, 40, 5

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from nova_loadaware.database import StorageError
-from nova_loadaware.explanation_text import as_text
-from nova_loadaware.records import Records
+from nova_loadaware.scheduling.explanation_text import as_text
+from nova_loadaware.state.database import StorageError
+from nova_loadaware.state.records import Records
 
 NO_RECORD = (
     "Nova weighs nothing when only one host fits, its own policies leave no record, "
@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {records.path} has no record of {arguments.instance}. {NO_RECORD}", file=sys.stderr)
         return 3
 
-    from nova_loadaware.explanation import explain  # imports Nova, which is slow
+    from nova_loadaware.scheduling.explanation import explain  # imports Nova, which is slow
 
     explanation = explain(
         record, arguments.host or None, [host for host in arguments.computes.split(",") if host]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from nova.scheduler import filters, utils
 
-from nova_loadaware import recording, runtime
-from nova_loadaware.arithmetic import RESOURCES, over_limit
-from nova_loadaware.metadata import Metadata
+from nova_loadaware.arithmetic.loads import RESOURCES, over_limit
+from nova_loadaware.scheduling import decision, runtime
+from nova_loadaware.scheduling.metadata import Metadata
 
 
 class LoadFilter(filters.BaseHostFilter):
@@ -56,5 +56,5 @@ class LoadFilter(filters.BaseHostFilter):
         log.refused(spec, survey, reasons, shadow)
         if records:  # for a request that goes on to no weigher of ours
             with log.despite_failure(spec, "its decision was not recorded"):
-                records.add(recording.of_refusals(spec, survey, reasons, shadow))
+                records.add(decision.of_refusals(spec, survey, reasons, shadow))
         return set() if shadow else set(rows)

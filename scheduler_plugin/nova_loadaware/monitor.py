@@ -5,14 +5,14 @@ import math
 import time
 from collections.abc import Callable
 
-from nova_loadaware.arithmetic import Capacity, last_step_before
-from nova_loadaware.doubts import Doubts
-from nova_loadaware.hardware import Inspector
-from nova_loadaware.history import History
-from nova_loadaware.names import Directory
+from nova_loadaware.arithmetic.loads import Capacity, last_step_before
 from nova_loadaware.options import EVERY_HOST, Settings
 from nova_loadaware.samples import HardwareSource, Sample, SlowAnswerError, Source, TelemetryError
-from nova_loadaware.snapshot import Snapshot, summarise
+from nova_loadaware.telemetry.doubts import Doubts
+from nova_loadaware.telemetry.hardware import Inspector
+from nova_loadaware.telemetry.history import History
+from nova_loadaware.telemetry.names import Directory
+from nova_loadaware.telemetry.snapshot import Snapshot, summarise
 
 
 class Monitor:

@@ -9,10 +9,10 @@ import nova.conf
 from nova import objects
 from nova.scheduler import filters, weights
 
-from nova_loadaware import rounds, runtime
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.policies import Policy
-from nova_loadaware.reconciler import Allocations
+from nova_loadaware.scheduling import runtime, scoring
+from nova_loadaware.state.reconciler import Allocations
 
 CONF = nova.conf.CONF
 
@@ -35,7 +35,7 @@ class Scheduler:
 
     def reconcile(self, reload: bool = True) -> None:
         """Read the allocations, as a live scheduler does in the background."""
-        if self._shared.reconciler and rounds.HEADROOM in self._shared.weighers:
+        if self._shared.reconciler and scoring.HEADROOM in self._shared.weighers:
             self._shared.reconciler.refresh(reload)
 
     def filter(self, hosts: Iterable[Any], spec: Any, index: int = 0) -> list[Any]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from nova_loadaware import queries
 from nova_loadaware.options import Settings
-from nova_loadaware.prometheus_client import NOT_A_RESULT, Client, QueryRejectedError
 from nova_loadaware.samples import Batch, Hardware, Sample, TelemetryError
+from nova_loadaware.telemetry.prometheus_client import NOT_A_RESULT, Client, QueryRejectedError
 
 _MEASURES = ("cpu", "ram", "disk_mbyte_s", "disk_iops", "disk_busy", "net_mbit_s", "net_link")
 _LONGEST_PATTERN = 700  # keeps a query's address within what proxies take

@@ -20,12 +20,12 @@ from nova.scheduler.host_manager import HostState
 from oslo_utils import timeutils
 
 from nova_loadaware import offline, policies
-from nova_loadaware.explanation import explain
 from nova_loadaware.hints import Vm
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
-from nova_loadaware.records import Records
 from nova_loadaware.samples import Batch, Sample
+from nova_loadaware.scheduling.explanation import explain
+from nova_loadaware.state.records import Records
 
 objects.register_all()
 SMALL = Vm(2, 512)

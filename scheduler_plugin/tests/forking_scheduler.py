@@ -26,7 +26,7 @@ from nova.scheduler import weights
 from nova.scheduler.host_manager import HostState
 from oslo_service import service
 
-from nova_loadaware import runtime
+from nova_loadaware.scheduling import runtime
 from nova_loadaware.weighers import CpuLoadWeigher, HeadroomWeigher
 
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from nova_loadaware.arithmetic import (
+from nova_loadaware.arithmetic.loads import (
     IMPOSSIBLE,
     Capacity,
     disk_load,

@@ -7,8 +7,8 @@ import pytest
 from nova import objects
 
 from nova_loadaware import explain as command
-from nova_loadaware.explanation import explain
-from nova_loadaware.records import Record, Records
+from nova_loadaware.scheduling.explanation import explain
+from nova_loadaware.state.records import Record, Records
 
 MEMBER = "00000000-0000-4000-8000-000000000001"
 

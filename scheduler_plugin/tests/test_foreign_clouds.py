@@ -8,7 +8,8 @@ import pytest
 from nova import objects
 from nova.scheduler import weights
 
-from nova_loadaware import offline, own_settings, policies, render, runtime
+from nova_loadaware import offline, own_settings, policies, render
+from nova_loadaware.scheduling import runtime
 
 CONF = nova.conf.CONF
 URL = {"prometheus_url": "http://127.0.0.1:9"}

@@ -3,8 +3,8 @@
 import pytest
 from nova import objects
 
-from nova_loadaware.metadata import Metadata
 from nova_loadaware.options import Settings
+from nova_loadaware.scheduling.metadata import Metadata
 
 POLICIES = ["minmax", "headroom"]
 

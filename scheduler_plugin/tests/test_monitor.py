@@ -4,7 +4,7 @@ import pytest
 
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.samples import SlowAnswerError, TelemetryError
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.survey import Survey
 
 
 def test_each_step_is_fetched_once(cloud):

@@ -1,6 +1,6 @@
 import pytest
 
-from nova_loadaware.names import Directory
+from nova_loadaware.telemetry.names import Directory
 
 A, B = "192.0.2.11:9100", "192.0.2.12:9100"
 

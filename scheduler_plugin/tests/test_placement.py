@@ -12,7 +12,7 @@ from nova import context
 from nova.scheduler.client.report import SchedulerReportClient
 
 from nova_loadaware.hints import Vm
-from nova_loadaware.placement import Placement
+from nova_loadaware.scheduling.placement import Placement
 
 BUSY = {"loadaware:cpu_cores": "2"}
 SMALL = Vm(2, 512)

@@ -7,13 +7,13 @@ import time
 
 import pytest
 
-from nova_loadaware import runtime
-from nova_loadaware.clock import PrometheusClock
-from nova_loadaware.doubts import Doubts
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import OPTIONS, Settings, read_settings
 from nova_loadaware.prometheus import PrometheusSource
-from nova_loadaware.prometheus_client import Client
+from nova_loadaware.scheduling import runtime
+from nova_loadaware.telemetry.clock import PrometheusClock
+from nova_loadaware.telemetry.doubts import Doubts
+from nova_loadaware.telemetry.prometheus_client import Client
 
 
 def only_warning(cloud, url, **options):

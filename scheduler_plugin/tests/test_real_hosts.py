@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from nova import objects
 
-from nova_loadaware import hardware, queries
+from nova_loadaware import queries
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
-from nova_loadaware.pools import Needs
 from nova_loadaware.prometheus import PrometheusSource
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.pools import Needs
+from nova_loadaware.scheduling.survey import Survey
+from nova_loadaware.telemetry import hardware
 
 END = 1_700_000_400
 SCRAPES = range(END - 727, END, 60)

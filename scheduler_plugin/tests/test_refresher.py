@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from nova_loadaware.refresher import Refresher
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.refresher import Refresher
+from nova_loadaware.scheduling.survey import Survey
 
 
 @pytest.mark.parametrize(("backend", "workers"), [("threading", 2), ("eventlet", 2), ("eventlet", 1)])

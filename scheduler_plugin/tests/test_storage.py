@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nova_loadaware import database
-from nova_loadaware.records import Records
+from nova_loadaware.state import database
+from nova_loadaware.state.records import Records
 
 BUSY = {"loadaware:cpu_cores": "2"}
 EVEN = {"a": 2, "b": 2, "c": 2}

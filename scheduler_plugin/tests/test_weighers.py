@@ -172,11 +172,11 @@ def test_a_multi_create_warns_once_and_logs_each_instance_once(cloud):
 @pytest.mark.parametrize(
     ("ours", "broken"),
     [
-        ("minmax", "runtime.Survey"),
-        ("minmax", "rounds.minmax_scores"),
-        ("minmax", "request_log._candidate"),
-        ("headroom", "headroom.forecast"),
-        ("headroom", "ledger.Turn.pick"),
+        ("minmax", "scheduling.runtime.Survey"),
+        ("minmax", "scheduling.scoring.minmax_scores"),
+        ("minmax", "scheduling.request_log._candidate"),
+        ("headroom", "scheduling.headroom.forecast"),
+        ("headroom", "state.ledger.Turn.pick"),
     ],
 )
 def test_a_fault_in_the_plugin_leaves_nova_default(cloud, monkeypatch, ours, broken):

@@ -5,7 +5,8 @@ import pytest
 from nova.scheduler.filters import all_filters
 from nova.scheduler.weights.ram import RAMWeigher
 
-from nova_loadaware import policies, rounds
+from nova_loadaware import policies
+from nova_loadaware.scheduling import scoring
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
 from weighbridge.replay.engine import replay
@@ -264,7 +265,7 @@ def test_options_reach_the_plugin(big_host_gets_busy):
 
 
 def test_a_fault_in_the_plugin_is_not_hidden(big_host_gets_busy, monkeypatch):
-    monkeypatch.setattr(rounds, "minmax_scores", lambda *_: 1 / 0)
+    monkeypatch.setattr(scoring, "minmax_scores", lambda *_: 1 / 0)
     [warning] = replay(big_host_gets_busy(400), "minmax")[-1].warnings
     assert "ZeroDivisionError" in warning
 

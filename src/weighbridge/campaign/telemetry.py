@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from nova_loadaware.arithmetic import last_step_before
+from nova_loadaware.arithmetic.loads import last_step_before
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings, typed
 from nova_loadaware.prometheus import PrometheusSource
 from nova_loadaware.samples import Batch, Sample, TelemetryError
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.survey import Survey
 from weighbridge.campaign.results import RESOURCES, Load, LoadSample
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError

@@ -21,7 +21,7 @@ def explain(
 ) -> None:
     """Show why a VM went where it did: each candidate's load, each weigher's points, and what decided."""
     from nova_loadaware.explain import NO_RECORD
-    from nova_loadaware.explanation_text import as_text
+    from nova_loadaware.scheduling.explanation_text import as_text
 
     lab = open_lab(inventory)
     clouds = lab.clouds()

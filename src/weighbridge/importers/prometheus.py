@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from nova_loadaware.options import Settings, typed
-from nova_loadaware.prometheus_client import NOT_A_RESULT, Client, QueryRejectedError
 from nova_loadaware.samples import TelemetryError
+from nova_loadaware.telemetry.prometheus_client import NOT_A_RESULT, Client, QueryRejectedError
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError
 

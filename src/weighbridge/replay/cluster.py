@@ -12,7 +12,7 @@ import numpy as np
 from nova import objects
 from nova.scheduler.host_manager import HostState
 
-from nova_loadaware.metadata import Vm
+from nova_loadaware.scheduling.metadata import Vm
 from weighbridge.errors import InputError
 from weighbridge.replay.demand import NOWHERE
 from weighbridge.scenario import Scenario

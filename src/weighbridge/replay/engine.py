@@ -15,7 +15,7 @@ from nova_loadaware import offline, policies
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
 from nova_loadaware.samples import Source
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.survey import Survey
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster, identity
 from weighbridge.replay.demand import Demand, after

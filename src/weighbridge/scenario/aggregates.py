@@ -9,7 +9,7 @@ import pandas as pd
 from nova import objects
 from nova.scheduler.filters.aggregate_instance_extra_specs import AggregateInstanceExtraSpecsFilter
 
-from nova_loadaware.metadata import Metadata
+from nova_loadaware.scheduling.metadata import Metadata
 from weighbridge.scenario.model import DEFAULT_ZONE, About
 
 objects.register_all()

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from nova import objects
 
-from nova_loadaware.metadata import Metadata
+from nova_loadaware.scheduling.metadata import Metadata
 from weighbridge import nova_rules
 from weighbridge.topology.declaration import OWN_TRAIT, ZONE, Finding, Flavor
 from weighbridge.topology.eligibility import SCOPE, metadata_key

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from nova.scheduler import utils
 
-from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.arithmetic.loads import RESOURCES
 from nova_loadaware.hints import HINTS, MOST, PREFIX, Vm
 
 _LIMITS = tuple(f"{resource}_limit" for resource in RESOURCES)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.arithmetic.loads import RESOURCES
+from nova_loadaware.arithmetic.tables import take
 from nova_loadaware.options import Settings
-from nova_loadaware.tables import take
 
 _CPU, _DISK, _IOPS = 0, 2, 4
 # A VM without hints is expected to use these shares of its vCPUs and RAM, and no disk or network.

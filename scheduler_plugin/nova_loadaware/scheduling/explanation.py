@@ -11,10 +11,10 @@ from nova import objects
 from nova.scheduler import weights
 from nova.scheduler.host_manager import HostState
 
-from nova_loadaware.arithmetic import RESOURCES
-from nova_loadaware.recording import FIELD, POINTS, STOCK_WEIGHERS
-from nova_loadaware.records import Record
-from nova_loadaware.survey import listing
+from nova_loadaware.arithmetic.loads import RESOURCES
+from nova_loadaware.scheduling.decision import FIELD, POINTS, STOCK_WEIGHERS
+from nova_loadaware.scheduling.survey import listing
+from nova_loadaware.state.records import Record
 
 CONF = nova.conf.CONF
 OTHERS = "other weighers"

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from nova_loadaware.hints import Vm
-from nova_loadaware.metadata import Metadata
 from nova_loadaware.options import Settings
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.metadata import Metadata
+from nova_loadaware.scheduling.survey import Survey
 
 # The numbers in a HostState that headroom or one of Nova's weighers reads.
 FIELDS = (

@@ -10,11 +10,11 @@ from typing import Protocol
 
 import numpy as np
 
-from nova_loadaware.arithmetic import RESOURCES, Loads
+from nova_loadaware.arithmetic.loads import RESOURCES, Loads
+from nova_loadaware.arithmetic.tables import take
 from nova_loadaware.monitor import Monitor
-from nova_loadaware.names import Match
-from nova_loadaware.pools import Needs, Pools
-from nova_loadaware.tables import take
+from nova_loadaware.scheduling.pools import Needs, Pools
+from nova_loadaware.telemetry.names import Match
 
 _MOST_LISTED = 10
 _NO_ROW = -1

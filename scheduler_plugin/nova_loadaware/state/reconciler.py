@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol, runtime_checkable
 
-from nova_loadaware.bookings import LONG_AGO
-from nova_loadaware.database import StorageError
 from nova_loadaware.hints import Vm
-from nova_loadaware.ledger import Ledger
+from nova_loadaware.state.bookings import LONG_AGO
+from nova_loadaware.state.database import StorageError
+from nova_loadaware.state.ledger import Ledger
 
 # Providers read in one pass, which one worker of each machine makes in every refresh_interval.
 _MOST_CHANGED = 200

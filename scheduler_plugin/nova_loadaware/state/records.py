@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nova_loadaware.database import Database
+from nova_loadaware.state.database import Database
 
 # `until` is how many bytes had ever been written once the row was.
 _SCHEMA = """

@@ -6,14 +6,14 @@ from operator import attrgetter
 
 import numpy as np
 
-from nova_loadaware import risk
-from nova_loadaware.forecast import Hosts, Vms, forecast
+from nova_loadaware.arithmetic import risk
+from nova_loadaware.arithmetic.forecast import Hosts, Vms, forecast
+from nova_loadaware.arithmetic.tables import of_columns, take
 from nova_loadaware.hints import APART
-from nova_loadaware.ledger import Arrivals
 from nova_loadaware.options import Settings
-from nova_loadaware.pools import CPU, RAM
-from nova_loadaware.request import Request
-from nova_loadaware.tables import of_columns, take
+from nova_loadaware.scheduling.pools import CPU, RAM
+from nova_loadaware.scheduling.request import Request
+from nova_loadaware.state.ledger import Arrivals
 
 _NET = 3
 

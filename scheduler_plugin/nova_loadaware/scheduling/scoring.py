@@ -6,11 +6,11 @@ from typing import Any
 import nova.conf
 import numpy as np
 
-from nova_loadaware import recording
-from nova_loadaware.arithmetic import RESOURCES, minmax_scores
-from nova_loadaware.headroom import Headroom
-from nova_loadaware.request import SOFT_POLICIES, Request
-from nova_loadaware.runtime import Runtime
+from nova_loadaware.arithmetic.loads import RESOURCES, minmax_scores
+from nova_loadaware.scheduling import decision
+from nova_loadaware.scheduling.headroom import Headroom
+from nova_loadaware.scheduling.request import SOFT_POLICIES, Request
+from nova_loadaware.scheduling.runtime import Runtime
 
 CONF = nova.conf.CONF
 HEADROOM, SOFT_GROUP = "headroom", "soft_group"
@@ -21,7 +21,7 @@ Points = dict[str, np.ndarray]  # by weigher; a value for each candidate
 _TIMES_LOAD = 25
 
 
-def play(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
+def points_for(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
     """A weigher that is left out of the answer gives no points."""
     survey = runtime.survey([candidate.obj for candidate in candidates], spec)
     request = Request(spec, candidates, survey, runtime.settings)
@@ -99,4 +99,4 @@ def _report(runtime: Runtime, request: Request, points: Points, details: Points)
         log.shadowed(spec, hosts[_best(request, points)].host, hosts[_best(request, {})].host)
     if runtime.records:
         with log.despite_failure(spec, "its decision was not recorded"):
-            runtime.records.add(recording.of_weighing(request, points, details, log.refusals(spec)))
+            runtime.records.add(decision.of_weighing(request, points, details, log.refusals(spec)))

@@ -9,9 +9,9 @@ import nova.conf
 import numpy as np
 from oslo_log import log as logging
 
-from nova_loadaware.arithmetic import RESOURCES
-from nova_loadaware.request import instance_of
-from nova_loadaware.survey import Survey, listing
+from nova_loadaware.arithmetic.loads import RESOURCES
+from nova_loadaware.scheduling.request import instance_of
+from nova_loadaware.scheduling.survey import Survey, listing
 
 CONF = nova.conf.CONF
 LOG = logging.getLogger(__name__)

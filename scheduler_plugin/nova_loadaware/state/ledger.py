@@ -12,11 +12,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from nova_loadaware import bookings
-from nova_loadaware.bookings import LONG_AGO, ROW, SCHEMA, VALUES
-from nova_loadaware.database import Database, Memory, StorageError
 from nova_loadaware.hints import HINTS, Vm
 from nova_loadaware.options import Settings
+from nova_loadaware.state import bookings
+from nova_loadaware.state.bookings import LONG_AGO, ROW, SCHEMA, VALUES
+from nova_loadaware.state.database import Database, Memory, StorageError
 
 Result = TypeVar("Result")
 

@@ -1,4 +1,4 @@
-"""The arithmetic, as pure functions. A load is a share of capacity; None, or NaN in an array, is unknown."""
+"""From samples to loads. A load is a share of capacity; None, or NaN in an array, is unknown."""
 
 import math
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def net_load(sample: Sample, capacity: Capacity) -> float | None:
     return load
 
 
-def loads(sample: Sample, capacity: Capacity) -> Loads:
+def loads_of(sample: Sample, capacity: Capacity) -> Loads:
     """Any of them may be IMPOSSIBLE."""
     return share(sample.cpu), share(sample.ram), disk_load(sample, capacity), net_load(sample, capacity)
 

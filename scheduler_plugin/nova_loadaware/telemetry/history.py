@@ -6,11 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from nova_loadaware import arithmetic
-from nova_loadaware.arithmetic import RESOURCES, Capacity
-from nova_loadaware.doubts import Doubts
+from nova_loadaware.arithmetic.loads import IMPOSSIBLE, RESOURCES, Capacity, loads_of
 from nova_loadaware.options import Settings
 from nova_loadaware.samples import Batch, Source, TelemetryError
+from nova_loadaware.telemetry.doubts import Doubts
 
 _MOST_STEPS = 288
 _MOST_SAMPLES_IN_AN_ANSWER = 20_000
@@ -112,8 +111,8 @@ class History:
         for sample in batch.samples:
             back = int((run[0] - sample.time) // self._step)
             if sample.host in capacities and 0 <= back < len(run):
-                loads[back, self._rows[sample.host]] = arithmetic.loads(sample, capacities[sample.host])
-        impossible, targets = loads == arithmetic.IMPOSSIBLE, list(self._rows)
+                loads[back, self._rows[sample.host]] = loads_of(sample, capacities[sample.host])
+        impossible, targets = loads == IMPOSSIBLE, list(self._rows)
         for back, row, resource in np.argwhere(impossible).tolist():
             self._doubts.impossible(targets[row], RESOURCES[resource], run[back])
         loads[impossible] = np.nan

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nova_loadaware.forecast import Forecast
+from nova_loadaware.arithmetic.forecast import Forecast
 
 _NORMAL_TO_LOGISTIC = 1.7
 _LIKELY = 0.5

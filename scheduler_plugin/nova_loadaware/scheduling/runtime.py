@@ -9,21 +9,21 @@ import nova.conf
 from oslo_concurrency import processutils
 from oslo_log import log as logging
 
-from nova_loadaware.clock import PrometheusClock
-from nova_loadaware.ledger import Ledger
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.native import on_eventlet
 from nova_loadaware.options import Settings, read_settings
-from nova_loadaware.placement import Placement
-from nova_loadaware.pools import Needs
 from nova_loadaware.prometheus import PrometheusSource
-from nova_loadaware.prometheus_client import Client
-from nova_loadaware.reconciler import Allocations, Reconciler
-from nova_loadaware.records import Records
-from nova_loadaware.refresher import Refresher
-from nova_loadaware.request_log import RequestLog
 from nova_loadaware.samples import Batch, Source, TelemetryError
-from nova_loadaware.survey import Host, Survey
+from nova_loadaware.scheduling.placement import Placement
+from nova_loadaware.scheduling.pools import Needs
+from nova_loadaware.scheduling.refresher import Refresher
+from nova_loadaware.scheduling.request_log import RequestLog
+from nova_loadaware.scheduling.survey import Host, Survey
+from nova_loadaware.state.ledger import Ledger
+from nova_loadaware.state.reconciler import Allocations, Reconciler
+from nova_loadaware.state.records import Records
+from nova_loadaware.telemetry.clock import PrometheusClock
+from nova_loadaware.telemetry.prometheus_client import Client
 
 CONF = nova.conf.CONF
 LOG = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nova_loadaware.doubts import Doubts
 from nova_loadaware.hints import MOST
 from nova_loadaware.samples import Hardware, HardwareSource, TelemetryError
+from nova_loadaware.telemetry.doubts import Doubts
 
 # Each CPU is a series in every refresh of every worker. A small fleet's are all read, so that the first
 # request finds them; of a large fleet's, only those of hosts that a request has found to be divided.

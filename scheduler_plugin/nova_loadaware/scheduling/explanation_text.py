@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from nova_loadaware.arithmetic import RESOURCES
+from nova_loadaware.arithmetic.loads import RESOURCES
 
 _SHARES = {
     "load": "Measured load",

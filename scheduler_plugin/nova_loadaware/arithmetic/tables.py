@@ -4,9 +4,10 @@ NumPy loops along what is adjacent in memory. Stored by row, a thousand hosts ar
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
-def of_columns(*columns: np.ndarray) -> np.ndarray:
+def of_columns(*columns: ArrayLike) -> np.ndarray:
     return np.array(columns).T
 
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nova_loadaware.hardware import Insides
-from nova_loadaware.tables import of_columns, take
+from nova_loadaware.arithmetic.tables import of_columns, take
+from nova_loadaware.telemetry.hardware import Insides
 
 CPU, RAM = 0, 1
 # A pool's load that may be off by more than this share is called a guess.
@@ -50,7 +50,7 @@ class Pools:
 
     def __init__(self, insides: Insides, rows: np.ndarray, hosts: Sequence[Any], needs: Needs) -> None:
         self._insides, self._needs = insides, needs
-        self._whole = take(np.array([insides.hardware.cpus, insides.hardware.ram_mb]).T, rows)
+        self._whole = take(of_columns(insides.hardware.cpus, insides.hardware.ram_mb), rows)
         self.size = np.copy(self._whole)
         self._elsewhere = np.zeros_like(self.size)
         self._most_elsewhere = np.zeros(len(hosts))

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nova_loadaware import arithmetic
-from nova_loadaware.arithmetic import RESOURCES, Capacity, Loads
-from nova_loadaware.doubts import Doubts
-from nova_loadaware.hardware import Insides
-from nova_loadaware.names import Directory
+from nova_loadaware.arithmetic.loads import IMPOSSIBLE, RESOURCES, Capacity, Loads, loads_of
 from nova_loadaware.samples import Sample
+from nova_loadaware.telemetry.doubts import Doubts
+from nova_loadaware.telemetry.hardware import Insides
+from nova_loadaware.telemetry.names import Directory
 
 UNMEASURED: Loads = (None,) * len(RESOURCES)
 
@@ -31,8 +30,8 @@ def summarise(samples: Sequence[Sample], capacity: Capacity, doubts: Doubts) -> 
     """Reduce one host's samples, oldest first, to the latest usable load of each resource."""
     loads, times = list(UNMEASURED), list(_UNKNOWN_HOST.times)
     for sample in reversed(samples):
-        for index, load in enumerate(arithmetic.loads(sample, capacity)):
-            if load == arithmetic.IMPOSSIBLE:
+        for index, load in enumerate(loads_of(sample, capacity)):
+            if load == IMPOSSIBLE:
                 doubts.impossible(sample.host, RESOURCES[index], sample.time)
             elif loads[index] is None and load is not None:
                 loads[index], times[index] = load, sample.time

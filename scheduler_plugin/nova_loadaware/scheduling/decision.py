@@ -6,9 +6,9 @@ from typing import Any
 import nova.conf
 import numpy as np
 
-from nova_loadaware.records import Record
-from nova_loadaware.request import Request, instance_of
-from nova_loadaware.survey import Survey
+from nova_loadaware.scheduling.request import Request, instance_of
+from nova_loadaware.scheduling.survey import Survey
+from nova_loadaware.state.records import Record
 
 CONF = nova.conf.CONF
 POINTS, FIELD = "points.", "field."

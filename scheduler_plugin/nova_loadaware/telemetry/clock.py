@@ -7,8 +7,8 @@ ahead would find none.
 import math
 import time
 
-from nova_loadaware.doubts import Doubts
-from nova_loadaware.prometheus_client import Client
+from nova_loadaware.telemetry.doubts import Doubts
+from nova_loadaware.telemetry.prometheus_client import Client
 
 _PATIENCE_S = 2
 _CLOSE_ENOUGH_S = 0.5
