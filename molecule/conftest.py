@@ -57,7 +57,7 @@ def weighbridge(lab):
 
 @pytest.fixture(scope="session")
 def use_policy(lab):
-    recall = Recall(lab.ssh_config, lab.controllers, lab.state_dir / "scheduler.conf")
+    recall = Recall([lab.ssh(host) for host in lab.controllers], lab.state_dir / "scheduler.conf")
 
     def use(name):
         if policy_of(lab.confirmed_settings()) != name and not recall.repeat(name):

@@ -12,8 +12,8 @@
         network: weighbridge
         keypair: weighbridge
         key_file: "{{ lab.state_dir }}/guest_key"
-        admission: >-
-          {{ dict(region.computes | zip(region.computes | map('extract', described.computes, 'admission'))) }}
+        trait_specs: >-
+          {{ dict(region.computes | zip(region.computes | map('extract', described.computes, 'trait_specs'))) }}
       vars:
         described: "{{ lookup('file', lab.state_dir ~ '/cloud' ~ region_suffix ~ '.json') | from_json }}"
       environment: "{{ api_environment }}"

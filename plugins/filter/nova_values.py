@@ -107,7 +107,9 @@ def memberships(aggregates: Mapping, host: str) -> dict[str, Any]:
     return {
         "aggregates": sorted(own),
         "zone": dict(pairs).get(_ZONE, "nova"),
-        "admission": {key: value for key, value in pairs if key.startswith("trait:") and value == "required"},
+        "trait_specs": {
+            key: value for key, value in pairs if key.startswith("trait:") and value == "required"
+        },
     }
 
 

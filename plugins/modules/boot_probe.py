@@ -19,7 +19,7 @@ class Probe:
     request: dict
     key_file: str
     deadline: float
-    admission: dict[str, dict[str, str]]  # by host, the extra specs that its exclusive aggregates ask for
+    trait_specs: dict[str, dict[str, str]]  # by host, the extra specs that its exclusive aggregates ask for
 
     def answers(self, address: str) -> bool:
         options = (
@@ -38,7 +38,7 @@ class Probe:
         compute = self.cloud.compute
         try:
             flavor = compute.create_flavor(name=f"{NAME}.{host}", vcpus=1, ram=256, disk=1)
-            if specs := self.admission.get(host):
+            if specs := self.trait_specs.get(host):
                 compute.create_flavor_extra_specs(flavor, specs)
             # A forced host skips the filters, so that no policy can refuse a probe.
             server = compute.create_server(
@@ -78,7 +78,7 @@ def main() -> None:
             "hosts": {"type": "list", "elements": "str", "required": True},
             **{key: {"required": True} for key in ("image", "network", "keypair")},
             "key_file": {"type": "path", "required": True},
-            "admission": {"type": "dict", "default": {}},
+            "trait_specs": {"type": "dict", "default": {}},
             "timeout": {"type": "int", "default": 300},
         }
     )
@@ -92,7 +92,7 @@ def main() -> None:
         "tags": [NAME],
     }
     probe = Probe(
-        cloud, request, params["key_file"], time.monotonic() + params["timeout"], params["admission"]
+        cloud, request, params["key_file"], time.monotonic() + params["timeout"], params["trait_specs"]
     )
     with ThreadPoolExecutor(len(params["hosts"])) as pool:
         problems = list(filter(None, pool.map(probe.problem, params["hosts"])))

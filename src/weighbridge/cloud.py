@@ -27,7 +27,7 @@ class Compute(BaseModel):
     aggregates: tuple[str, ...] = ()
     zone: str | None = None
     cell: str | None = None
-    admission: dict[str, str] = {}  # the extra specs without which its exclusive aggregates refuse a flavor
+    trait_specs: dict[str, str] = {}  # the extra specs without which its exclusive aggregates refuse a flavor
     virt_type: Literal["qemu", "kvm", "lxc"] = "qemu"
     address: str | None = None
     cpu_governor: str | None = None
@@ -85,7 +85,7 @@ class Testbed(Protocol):
         """Return, once every scheduler runs the policy, its rendered settings without secrets."""
 
     def quiet(self) -> AbstractContextManager[None]:
-        """Inside it no VM can be placed, and no policy's own work slows the guests."""
+        """Keeps the schedulers' own work off the guests' cores where it can. Ask for no VM inside it."""
 
     def explanations(self, question: dict[str, Any]) -> list[dict[str, Any]]:
         """One from each scheduler that has a record of the VM."""

@@ -18,6 +18,7 @@ import pytest
 from weighbridge import campaign
 from weighbridge.campaign import runner
 from weighbridge.cloud import Cloud, Compute
+from weighbridge.report.build import build
 
 SYSBENCH = Path(__file__).parent / "samples" / "sysbench.txt"
 IMAGE, NETWORK = str(uuid.UUID(int=1)), str(uuid.UUID(int=2))
@@ -319,6 +320,6 @@ def run(cloud, testbed, fake_ssh, tmp_path, out, monkeypatch):
         for name, content in files.items():
             (tmp_path / name).write_text(json.dumps({"format": 1, **content}))
         loaded = campaign.load(tmp_path / "mine.yml")
-        return runner.run(loaded, cloud, testbed, out, progress, **{"just_proven": True} | options)
+        return runner.run(loaded, cloud, testbed, out, progress, build, **{"just_proven": True} | options)
 
     return run

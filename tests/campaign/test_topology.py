@@ -11,7 +11,7 @@ IN_EAST = {"measured": [{"name": "db", "flavor": "small", "workload": "server", 
 def cloud(cloud):
     first, second = cloud.computes.values()
     computes = {
-        "compute1": first.model_copy(update={"zone": "east", "admission": {"trait:CUSTOM_A": "required"}}),
+        "compute1": first.model_copy(update={"zone": "east", "trait_specs": {"trait:CUSTOM_A": "required"}}),
         "compute2": second.model_copy(update={"zone": "west"}),
     }
     return cloud.model_copy(update={"computes": computes})

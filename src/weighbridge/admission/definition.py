@@ -11,6 +11,7 @@ from weighbridge.admission.controller import OMEGA, SLACK
 from weighbridge.campaign import definition as campaigns
 from weighbridge.errors import InputError
 from weighbridge.inputs import is_archive, unpacked_name
+from weighbridge.user_model import UserModel
 from weighbridge.workloads import files
 
 SHIPPED = files.BENCHMARKS / "admission"
@@ -20,7 +21,7 @@ Positive = Annotated[float, Field(gt=0, le=1e12)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
 
 
-class Offer(files.Strict):
+class Offer(UserModel):
     name: campaigns.Name
     provider: str = ""
     speed: Positive
@@ -36,7 +37,7 @@ class Offer(files.Strict):
         return model.Offer(**self.model_dump(exclude={"flavor"}))
 
 
-class Requests(files.Strict):
+class Requests(UserModel):
     """Means for the generator. The deadline and the budget are those of a job of the mean length."""
 
     file: str | None = None
@@ -51,7 +52,7 @@ class Requests(files.Strict):
     output_mb: Amount = 5
 
 
-class Live(files.Strict):
+class Live(UserModel):
     policies: campaigns.Arms = Field(default=[campaigns.Arm(name="nova-default", policy="nova-default")])
     job: str = 'sysbench cpu --events="$LENGTH" --time=0 run'
     calibrate: bool = False
@@ -64,7 +65,7 @@ class Live(files.Strict):
     neighbours: list[campaigns.Request] = Field(default=[])
 
 
-class AdmissionFile(files.Strict):
+class AdmissionFile(UserModel):
     """A Weighbridge admission campaign. docs/admission.md describes every key."""
 
     format: Literal[1]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from weighbridge.admission.books import Books, Figures
 from weighbridge.admission.definition import Admission, Factor
-from weighbridge.campaign.records import Time, read_record, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import Time, read_record, refuse, repeats, write_whole
 from weighbridge.campaign.results import MeasuredOn
 from weighbridge.errors import file_errors
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from weighbridge.errors import InputError
+from weighbridge.user_model import UserModel
 from weighbridge.workloads import definition as workloads
 from weighbridge.workloads import files
 
@@ -26,7 +27,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Setting = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float | bool)]
 
 
-class Arm(files.Strict):
+class Arm(UserModel):
     """A policy with its plugin options. A bare name stands for that policy with none."""
 
     name: Name
@@ -44,7 +45,7 @@ Arms = Annotated[
 ]
 
 
-class VmType(files.Strict):
+class VmType(UserModel):
     """A flavor that exists while the campaign runs."""
 
     vcpus: int = Field(ge=1)
@@ -55,7 +56,7 @@ class VmType(files.Strict):
     extra_specs: dict[str, Setting] = Field(default={})
 
 
-class Request(files.Strict):
+class Request(UserModel):
     name: Name
     flavor: Name
     workload: str = Field(pattern=r"^[\w.-]+$")
@@ -67,7 +68,7 @@ class Request(files.Strict):
         return [self.name] if self.count == 1 else [f"{self.name}-{n + 1}" for n in range(self.count)]
 
 
-class Arrival(files.Strict):
+class Arrival(UserModel):
     order: Literal["listed", "shuffled"] = "listed"
     pattern: Literal["one-by-one", "burst", "poisson"] = "one-by-one"
     mean_gap_s: float | None = Field(default=None, gt=0, le=86400)
@@ -79,7 +80,7 @@ class Arrival(files.Strict):
         return self
 
 
-class CampaignFile(files.Strict):
+class CampaignFile(UserModel):
     """A Weighbridge campaign. docs/campaigns.md describes every key."""
 
     format: Literal[1]

@@ -159,8 +159,8 @@ class Fleet:
     def _force_onto(self, host: str, flavor: str) -> Placement:
         """Past the filters, so that no policy refuses it. Placement's traits still count."""
         computes = self._cloud.computes
-        if any(compute.admission for compute in computes.values()):
-            flavor = self.flavors.with_specs(flavor, computes[host].admission, f"probe.{host}")
+        if any(compute.trait_specs for compute in computes.values()):
+            flavor = self.flavors.with_specs(flavor, computes[host].trait_specs, f"probe.{host}")
         return self.ask(host, flavor, availability_zone=f":{host}")
 
     def generator(self, number: int) -> tuple[str, ...]:

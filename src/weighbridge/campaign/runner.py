@@ -17,7 +17,6 @@ from weighbridge.campaign.preparation import checked, equipped
 from weighbridge.campaign.telemetry import Telemetry
 from weighbridge.cloud import Cloud, Testbed
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.report.build import build
 from weighbridge.workloads.unixbench_source import Archive
 
 
@@ -27,6 +26,7 @@ def run(
     testbed: Testbed,
     out: Path,
     progress: Callable[[str], None],
+    report: Callable[[results.Results], Path],
     *,
     resume: bool = False,
     retry: bool = False,
@@ -35,6 +35,7 @@ def run(
 ) -> results.Results:
     """A trial that fails does not stop the others: look at the result's `failed`.
 
+    `report` is called after each repetition, so that a kill leaves a report. It returns the page's path.
     `retry` runs again, in a resumed run, the trials that failed or lacked telemetry.
     `just_proven` says that the last VM on every compute started well.
     """
@@ -54,8 +55,8 @@ def run(
             results.create(out, record)
         if not record.flavors:
             session.settle_flavors()
-        session.run_trials(list(plan.due(campaign, done)))
-    build(found := results.read(out))
+        session.run_trials(list(plan.due(campaign, done)), report)
+    report(found := results.read(out))
     return found
 
 
@@ -68,14 +69,13 @@ class _Session:
     progress: Callable[[str], None]
     unixbench: Archive | None
 
-    def run_trials(self, due: list[plan.PlannedTrial]) -> None:
+    def run_trials(self, due: list[plan.PlannedTrial], report: Callable[[results.Results], Path]) -> None:
         with closing(self.bench):
             for repetition in timing.paced(due, self.progress):
                 for planned in repetition:
                     self._run_trial(planned)
                 if repetition[-1] is not due[-1]:
-                    build(results.read(self.out))
-                    self.progress(f"The report so far is {self.out / 'report.html'}")
+                    self.progress(f"The report so far is {report(results.read(self.out))}")
 
     def _run_trial(self, planned: plan.PlannedTrial) -> None:
         campaign = self.record.campaign

@@ -81,6 +81,7 @@ def run(
                 lab,
                 folder,
                 stages,
+                build,
                 resume=resume,
                 retry=retry,
                 unixbench=archive,

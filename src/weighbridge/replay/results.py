@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from nova_loadaware.policies import Value
-from weighbridge.campaign.records import read_record, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import read_record, refuse, repeats, write_whole
 from weighbridge.campaign.results import RESOURCES
 from weighbridge.errors import InputError, file_errors
 from weighbridge.scenario.cells import to_cell

@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from weighbridge.campaign.records import write_whole
+from weighbridge.campaign.json_files import write_whole
 from weighbridge.campaign.results import RESOURCES, Results
 from weighbridge.errors import file_errors
 from weighbridge.report import (

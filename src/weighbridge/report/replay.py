@@ -6,7 +6,7 @@ import io
 import numpy as np
 from PIL import Image, ImageColor
 
-from weighbridge.campaign.records import write_whole
+from weighbridge.campaign.json_files import write_whole
 from weighbridge.campaign.results import RESOURCES
 from weighbridge.errors import file_errors
 from weighbridge.replay.results import OVERLOADED, HeatMap, Results

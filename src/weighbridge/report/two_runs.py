@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from weighbridge.campaign.definition import Request
-from weighbridge.campaign.records import write_whole
+from weighbridge.campaign.json_files import write_whole
 from weighbridge.campaign.results import Results, Run
 from weighbridge.errors import InputError, file_errors
 from weighbridge.report import answers, comparisons, metrics, page, problems, spelling, verdicts

@@ -9,9 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from weighbridge.errors import InputError
 from weighbridge.inputs import read_yaml, yaml_nodes
-from weighbridge.lenient import Typed
 
-Section = Typed
 Model = TypeVar("Model", bound=BaseModel)
 # A value of metadata or of an extra spec, which may be left empty.
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]

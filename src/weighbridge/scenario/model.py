@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import Field, field_validator
 
-from weighbridge.scenario.documents import Section, Text
+from weighbridge.scenario.documents import Text
+from weighbridge.user_model import UserModel
 
 FORMAT = 1
 RESOURCES = ("cpu_cores", "ram_mb", "disk_mbyte_s", "net_mbit_s")
@@ -17,7 +18,7 @@ LONGEST_S = 10 * 365 * 86400
 Seconds = Annotated[float, Field(gt=0, le=LONGEST_S)]
 
 
-class About(Section):
+class About(UserModel):
     """The optional scenario.yml."""
 
     title: str = ""

@@ -4,8 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
-from weighbridge.scenario.documents import Section, Text
+from weighbridge.scenario.documents import Text
 from weighbridge.scenario.model import DEFAULT_ZONE, About, Seconds
+from weighbridge.user_model import UserModel
 
 RECIPE_FORMAT = 1
 MOST_SAMPLES = 50_000_000  # about 3 GiB; more is likelier a slip than a wish
@@ -16,7 +17,7 @@ Size = Annotated[int, Field(gt=0, le=10**12)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class HostClass(Section):
+class HostClass(UserModel):
     name: Name
     count: Count = 1
     vcpus: Size
@@ -39,14 +40,14 @@ class HostClass(Section):
         return self
 
 
-class Demand(Section):
+class Demand(UserModel):
     cpu_cores: NonNegativeFloat = 0
     ram_mb: NonNegativeFloat = 0
     disk_mbyte_s: NonNegativeFloat = 0
     net_mbit_s: NonNegativeFloat = 0
 
 
-class VmType(Section):
+class VmType(UserModel):
     vcpus: Size
     ram_mb: Size
     disk_gb: Annotated[int, Field(ge=0, le=10**12)] = 20
@@ -78,7 +79,7 @@ BUILT_IN_TYPES = {
 }
 
 
-class VmGroup(Section):
+class VmGroup(UserModel):
     type: Name
     count: Count
     mean_lifetime_s: Seconds | None = None  # None: they stay
@@ -86,7 +87,7 @@ class VmGroup(Section):
     extra_specs: dict[Annotated[str, Field(pattern="^[^=]+$")], Text] = Field(default_factory=dict)
 
 
-class Arrivals(Section):
+class Arrivals(UserModel):
     order: Literal["shuffled", "listed", "interleaved"] = "shuffled"
     per_hour: PositiveFloat | None = None  # None: over the scenario's first half
     spacing: Literal["random", "even"] = "random"

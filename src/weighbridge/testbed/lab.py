@@ -85,8 +85,11 @@ class Lab:
         self._lock: int | None = None
         self.custody = Custody(self)
         self._confirmed = self.state_dir / "scheduler.conf"
-        self._recall = Recall(self.ssh_config, self.controllers, self._confirmed)
+        self._recall = Recall([self.ssh(host) for host in self.controllers], self._confirmed)
         self._until_campaign_ends = ExitStack()
+
+    def ssh(self, host: str, *options: str) -> list[str]:
+        return ["ssh", "-F", str(self.ssh_config), *options, host]
 
     @contextmanager
     def locked(self) -> Iterator[int]:
@@ -200,7 +203,7 @@ class Lab:
     def quiet(self) -> Iterator[None]:
         with ExitStack() as pauses:
             for host in self.controllers if self.kind == "quick" else ():
-                pauses.enter_context(scheduler_paused(["ssh", "-F", str(self.ssh_config), host]))
+                pauses.enter_context(scheduler_paused(self.ssh(host)))
             yield
 
     def plan_topology(self, prune: bool) -> dict[str, list[str]]:

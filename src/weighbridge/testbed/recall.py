@@ -30,9 +30,9 @@ _TIMEOUT_S = 300
 class Recall:
     """Whatever fails here is left to the playbook, which finds the cause and rolls back."""
 
-    def __init__(self, ssh_config: Path, controllers: Sequence[str], confirmed: Path) -> None:
+    def __init__(self, logins: Sequence[Sequence[str]], confirmed: Path) -> None:
         """`confirmed` is where the playbook keeps the settings that it last confirmed."""
-        self._logins = [["ssh", "-F", str(ssh_config), host] for host in controllers]
+        self._logins = logins
         self._confirmed = confirmed
         self._known: dict[Hashable, tuple[list[str], str]] = {}
 

@@ -29,7 +29,7 @@ class Status:
 
 
 def _host_problem(lab: Lab, host: str) -> str | None:
-    ssh = ["ssh", "-F", str(lab.ssh_config), "-oConnectTimeout=10", "-oControlPath=none", host, _IDLE_UNITS]
+    ssh = [*lab.ssh(host, "-oConnectTimeout=10", "-oControlPath=none"), _IDLE_UNITS]
     done = subprocess.run(ssh, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         return f"{host} does not answer ssh"

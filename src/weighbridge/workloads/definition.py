@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from weighbridge.errors import InputError
+from weighbridge.user_model import UserModel
 from weighbridge.workloads import files
 from weighbridge.workloads.progress import Progress
 
@@ -16,7 +17,7 @@ Resource = Literal["cpu", "ram", "disk", "net"]
 _COMMAND_VARIABLES = ("ADDRESS", "DURATION", "SEED", "PYTHON", "HERE", "OUTPUT")
 
 
-class WorkloadFile(files.Strict):
+class WorkloadFile(UserModel):
     format: Literal[1]
     description: str
     stresses: Resource | None = None

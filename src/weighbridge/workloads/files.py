@@ -7,15 +7,12 @@ from pydantic import ValidationError
 
 from weighbridge.errors import InputError
 from weighbridge.inputs import read_yaml
-from weighbridge.lenient import Typed
 from weighbridge.paths import PROJECT
+from weighbridge.user_model import UserModel
 
 FORMAT = 1
 BENCHMARKS = PROJECT / "benchmarks"
-
-
-Strict = Typed
-Model = TypeVar("Model", bound=Typed)
+Model = TypeVar("Model", bound=UserModel)
 
 
 def read(path: Path, model: type[Model]) -> Model:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, computed_field
 
 from weighbridge.errors import WeighbridgeError
+from weighbridge.user_model import UserModel
 from weighbridge.workloads import files
 from weighbridge.workloads.guest import tail
 
@@ -31,7 +32,7 @@ class Interval(BaseModel):
         return (self.p95_ms or 0) >= _SYSBENCH_CAP_MS
 
 
-class Metric(files.Strict):
+class Metric(UserModel):
     """A figure that a workload reports itself."""
 
     value: float = Field(strict=True, gt=-1e100, lt=1e100)

@@ -9,13 +9,13 @@ from typing import Self
 from pydantic import Field, field_validator
 
 from weighbridge.errors import WeighbridgeError
-from weighbridge.workloads import files
+from weighbridge.user_model import UserModel
 from weighbridge.workloads.parsers import Measurement
 
 _AMOUNT = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
-class Progress(files.Strict):
+class Progress(UserModel):
     """A line that matches says how much was done since the last: its groups' sum, times `scale`."""
 
     unit: str = Field(min_length=1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nova_loadaware import policies
 from weighbridge.campaign.definition import Campaign
-from weighbridge.campaign.records import repeats
+from weighbridge.campaign.json_files import repeats
 from weighbridge.campaign.results.models import Trial
 
 

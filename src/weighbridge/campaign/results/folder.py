@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from weighbridge.campaign.records import read_record, refuse, write_whole
+from weighbridge.campaign.json_files import read_record, refuse, write_whole
 from weighbridge.campaign.results.damage import faults_of_campaign, faults_of_trial
 from weighbridge.campaign.results.load_samples import LoadSample, read_samples, write_samples
 from weighbridge.campaign.results.models import Run, Trial

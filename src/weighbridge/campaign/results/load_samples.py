@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat, TypeAdapter, ValidationError
 
-from weighbridge.campaign.records import Time, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import Time, refuse, repeats, write_whole
 from weighbridge.errors import InputError, file_errors
 from weighbridge.workloads.definition import Resource
 from weighbridge.workloads.files import explain

@@ -6,7 +6,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from nova_loadaware import policies
 from weighbridge.campaign.definition import Arm, Campaign
-from weighbridge.campaign.records import Time
+from weighbridge.campaign.json_files import Time
 from weighbridge.workloads.definition import Resource
 from weighbridge.workloads.parsers import Measurement
 from weighbridge.workloads.unixbench import Recorded, Score

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from weighbridge.inputs import Null
 
 
-class Typed(BaseModel):
+class UserModel(BaseModel):
     """Unknown keys are errors. Letter case, quotes around a choice and a key left empty are forgiven."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
