@@ -17,6 +17,11 @@ def test_shell_passes_on_the_exit_code(weighbridge):
     assert weighbridge("shell", "--", "sh", "-c", "exit 7").returncode == 7
 
 
+@pytest.mark.guests
+def test_status_names_the_kind_of_guest(weighbridge, cloud):
+    assert f"{cloud.measured_on} guests" in weighbridge("status").stdout
+
+
 def test_status_names_a_service_that_is_stopped(weighbridge, on):
     whole = weighbridge("status", "--json")
     assert (whole.returncode, json.loads(whole.stdout)["state"]) == (0, "up")

@@ -63,7 +63,10 @@ def _show(lab: Lab, found: dict[str, Any]) -> None:
             *("-" if share is None else f"{share:.0%}" for share in each["load"].values()),
         )
     console = Console(markup=False, highlight=False)
-    about = f"cgroup {lab.cloud().versions['cgroup']}, emulated guests, " if lab.kind == "quick" else ""
+    about = ""
+    if lab.kind == "quick":
+        cloud = lab.cloud()
+        about = f"cgroup {cloud.versions['cgroup']}, {cloud.measured_on} guests, "
     console.print(f"The lab {lab.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
     console.print(table)
     for problem in found["problems"]:

@@ -4,8 +4,8 @@ description: A database arrives after two noisy neighbours.
 
 # The first is the baseline. Others are nova-ram, nova-subset3 and minmax; add +filter for the load filter.
 policies: [nova-default, headroom]
-# Error bars need two or more, and four is the least that says much. On a lab, a trial takes some minutes.
-repetitions: 1
+# Each policy is measured this many times. More repetitions give narrower error bars.
+repetitions: 4
 duration_s: 30
 
 # Flavors are those of inventory/group_vars/all/topology.yml.
