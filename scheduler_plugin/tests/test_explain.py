@@ -72,6 +72,13 @@ def test_it_names_the_weigher_and_the_resource_that_decided(decide, hosts):
     assert finding.endswith("chiefly for mild's cpu risk.")
 
 
+def test_a_lead_too_small_to_print_is_given_no_cause(cloud, decide):
+    cloud.measure("a", cpu=0.5)
+    cloud.measure("b", cpu=0.50001)
+    [finding] = explain(decide("headroom", [cloud.host("a"), cloud.host("b")])[0], "a")["findings"]
+    assert finding == "a and b were less than 0.01 points apart."
+
+
 def test_it_names_a_failed_build(decide, hosts):
     hosts[2].failed_builds = 1
     findings = explain(decide("headroom", hosts)[0], "mild")["findings"]

@@ -153,6 +153,8 @@ def _lead(record: Record, points: dict[str, np.ndarray], best: int, second: int)
     gaps = {name: values[best] - values[second] for name, values in points.items()}
     if (lead := sum(gaps.values())) < _NEGLIGIBLE:
         return f"{winner} tied with {loser}."
+    if not round(lead, 2):
+        return f"{winner} and {loser} were less than 0.01 points apart."
     decider = max(gaps, key=gaps.__getitem__)
     reason = ""
     if decider == _OURS["headroom"]:
