@@ -3,7 +3,7 @@
     python benchmarks/plugin_speed.py [--hosts 1000,10000] [--policies headroom,headroom+filter]
 
 Hosts, telemetry and Placement are synthetic; the handlers, the ledger, the records and the log are real.
-Every host has huge pages and divided CPUs, which cost the plugin most. The target is in docs/plugin.md.
+Every host has huge pages and divided CPUs, which cost the plugin most. The target is in docs/results.md.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python benchmarks/replay_speed.py [SCENARIO...] [--policies A,B] [--repeat N] [--jobs N]
 
-With no scenario it runs thousand-hosts. The targets are in docs/replay.md.
+With no scenario it runs thousand-hosts. The targets are in docs/results.md.
 """
 
 import argparse

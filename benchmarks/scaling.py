@@ -2,7 +2,7 @@
 
     python benchmarks/scaling.py [replay] [import] [report]
 
-The inputs are made up. docs/files.md has the figures and the target.
+The inputs are made up. docs/results.md has the figures and the target.
 """
 
 import os

@@ -1,1 +1,1 @@
-"""Make scenarios from public traces and from live clouds. See docs/scenarios.md."""
+"""Make scenarios from public traces and from live clouds. See docs/importing.md."""
