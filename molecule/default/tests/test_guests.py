@@ -34,7 +34,7 @@ def _containers(cloud):
 
 def test_it_has_its_flavors_size_and_no_way_out(guest):
     name, cpus, memory_kb = guest.run("hostname; nproc; awk '/^MemTotal/ { print $2 }' /proc/meminfo").split()
-    assert (name, cpus) == ("looked-at", "1")
+    assert (name.removesuffix(".novalocal"), cpus) == ("looked-at", "1")  # a config drive adds Nova's domain
     assert 0.7 * 256 < int(memory_kb) / 1024 <= 256
     assert guest.run("ip route show default") == ""
 

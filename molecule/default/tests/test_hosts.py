@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
@@ -81,6 +82,7 @@ def test_telemetry_shows_a_hosts_own_memory(on, telemetry, wait_until):
     def ram():
         return {host: load["ram"] for host, load in telemetry.current().load.items()}
 
+    time.sleep(telemetry.lag_s)  # or the reading may still hold the memory of an earlier test's VM
     before = ram()
     on("compute3").check_output("head -c 700M /dev/zero > /run/ballast")
     try:
