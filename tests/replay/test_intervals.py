@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from weighbridge.report.intervals import paired, unpaired
+from weighbridge.report.intervals import of_groups, paired
 
 
 def test_the_interval_is_that_of_a_paired_t_test():
@@ -34,6 +34,6 @@ def test_what_cannot_be_paired_is_refused(values, baselines):
 
 def test_the_unpaired_interval_is_welchs():
     values, baselines = [4, 9, 5.5], [1, 2, 1.5, 1.2, 3]
-    found = unpaired(values, baselines)
+    found = of_groups(values, baselines).interval()
     expected = stats.ttest_ind(values, baselines, equal_var=False).confidence_interval()
     assert (found.low, found.high) == pytest.approx(expected)

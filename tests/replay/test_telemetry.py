@@ -2,11 +2,12 @@ import pytest
 
 from nova_loadaware.options import Settings
 from nova_loadaware.samples import Sample, TelemetryError
+from weighbridge.campaign.telemetry import Recording
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
 from weighbridge.replay.demand import Demand
 from weighbridge.replay.engine import Observed, follow
-from weighbridge.replay.telemetry import Recorded, SimulatedHosts
+from weighbridge.replay.telemetry import SimulatedHosts
 
 START = 1_800_000_000
 
@@ -35,7 +36,7 @@ def followed(small):
 
     def run(policy, **observed):
         scenario = small({"a": {}, "b": {}}, {vm: {"arrival_s": 130 + n} for n, vm in enumerate(observed)})
-        source = Recorded(reversed(samples))
+        source = Recording("The recorded telemetry", samples)
         return follow(scenario, policy, observed, source=source, settings=Settings(), started_at=START)
 
     return run

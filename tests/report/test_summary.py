@@ -6,7 +6,7 @@ from rich.console import Console
 
 from weighbridge.campaign.results import Machine
 from weighbridge.report import terminal
-from weighbridge.report.comparisons import compare
+from weighbridge.report.comparisons import with_questions
 from weighbridge.report.summary import summarise
 
 
@@ -59,7 +59,7 @@ def test_intervals_cover_a_known_effect_95_times_in_100(invented, effect):
         for trial in results.trials:
             gain = effect if trial.policy == "minmax" else 1
             trial.measurements["database"].throughput = days[trial.repetition] * gain * draw.uniform(0.7, 1.3)
-        ratio = next(compare(results)).ratio
+        ratio = next(with_questions(results))[0].ratio
         covered += ratio.low <= effect <= ratio.high
     assert 930 <= covered <= 970
 

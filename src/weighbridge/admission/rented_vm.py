@@ -18,7 +18,7 @@ class RentedVm:
         """Nova is asked through `calls`, so that no other VM idles while it answers."""
         self.placement, self.is_ready = placement, False
         self._fleet, self._calls, self._log = fleet, calls, log
-        self._looking: Future[None] | None = None
+        self._looking: Future[bool] | None = None
         self._job: GuestJob | None = None
         self._ask_at = 0.0
 
@@ -44,7 +44,7 @@ class RentedVm:
             raise LostError(f"it did not answer within {BOOT_TIMEOUT_S} s")
         if not (self._job or self._looking) and time.monotonic() >= self._ask_at:
             self._ask_at = time.monotonic() + _ASK_EVERY_S
-            self._looking = self._calls.submit(self._fleet.look, self.placement)
+            self._looking = self._calls.submit(self._fleet.answered, self.placement)
         return False
 
     def start(self, request: Request, script: str, length: float, limit_s: float) -> None:

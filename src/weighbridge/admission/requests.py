@@ -74,12 +74,8 @@ def _with_terms(
         )
 
 
-def read_swf(path: Path) -> tuple[list[tuple[str, float, float]], list[str]]:
-    """Each job's number, submission and run time."""
-    return _parse_swf(path, read_unpacked(path))
-
-
 def _parse_swf(path: Path, content: bytes) -> tuple[list[tuple[str, float, float]], list[str]]:
+    """Each job's number, submission and run time."""
     jobs: dict[str, tuple[str, float, float]] = {}
     for number, line in enumerate(content.decode("utf-8-sig", errors="replace").splitlines(), 1):
         if not (fields := re.split("[;#]", line, maxsplit=1)[0].split()):

@@ -70,19 +70,16 @@ class Fleet:
     def wait(self, placements: Iterable[Placement], until: float = math.inf, timeout_s: float = 300) -> None:
         """Return when Nova has answered for all, or else at the time `until`."""
         pending = list(placements)
-        while time.time() < until and (pending := [p for p in pending if not self._answered(p, timeout_s)]):
+        while time.time() < until and (pending := [p for p in pending if not self.answered(p, timeout_s)]):
             time.sleep(max(0, min(_POLL_S, until - time.time())))
-
-    def look(self, placement: Placement, timeout_s: float = 300) -> None:
-        """Ask Nova once, if it has not answered yet."""
-        self._answered(placement, timeout_s)
 
     def delete(self, placement: Placement) -> None:
         """Return at once."""
         if placement.id:
             self._nova.delete_server(placement.id)
 
-    def _answered(self, placement: Placement, timeout_s: float) -> bool:
+    def answered(self, placement: Placement, timeout_s: float = 300) -> bool:
+        """Asks Nova once, if it has not answered yet."""
         if placement.address or placement.fault:
             return True
         assert placement.id

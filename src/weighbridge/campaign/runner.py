@@ -50,7 +50,7 @@ def run(
     with outages.resumable(out / "run.json"), equipped(campaign, cloud, progress, record.flavors) as fleet:
         session = _Session(record, cloud, Bench(fleet, testbed, just_proven), out, progress, unixbench)
         if earlier:
-            results.set_aside_unfinished(earlier, retry)
+            results.set_aside(out, keep=done | ({0} if record.flavors else set()))  # trial 0 learned them
         else:
             results.create(out, record)
         if not record.flavors:

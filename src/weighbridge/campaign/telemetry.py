@@ -1,7 +1,7 @@
 """Host load as the scheduler sees it: the plugin's own source, host matching and arithmetic."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nova_loadaware.arithmetic.loads import last_step_before
@@ -32,14 +32,14 @@ class _Host:
 
 
 @dataclass(frozen=True)
-class _Recording:
+class Recording:
     """One answer of a source, played back a step at a time."""
 
     name: str
-    batch: Batch
+    samples: Sequence[Sample]  # oldest first for each host
 
     def fetch(self, after: float, until: float, step: int) -> Batch:
-        return Batch([sample for sample in self.batch.samples if after < sample.time <= until])
+        return Batch([sample for sample in self.samples if after < sample.time <= until])
 
 
 class Telemetry:
@@ -87,7 +87,7 @@ class Telemetry:
         except TelemetryError as error:
             raise WeighbridgeError(f"{self._source.name} {error}") from error
         now = first
-        monitor = Monitor(_Recording(self._source.name, Batch(fetched)), self.settings, clock=lambda: now)
+        monitor = Monitor(Recording(self._source.name, fetched), self.settings, clock=lambda: now)
         samples = []
         for now in range(first, last + 1, step):
             monitor.refresh(until=now)

@@ -1,7 +1,7 @@
 """What a policy's placements led to. Load is a step function, integrated exactly: there is no grid."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,22 +10,17 @@ from weighbridge.replay.demand import MEASURES, NOWHERE, Demand, capacities
 from weighbridge.replay.results import BUSY, OVERLOADED, Figures, HeatMap, ResourceFigures
 from weighbridge.scenario import Scenario
 
+if TYPE_CHECKING:  # the engine imports Nova, which is slow
+    from weighbridge.replay.engine import Decision
+
 HEAT_COLUMNS = 288
 HEAT_ROWS = 100
 _LEVELS = np.array([*"0123456789", OVERLOADED])
 _DISK, _IOPS = MEASURES.index("disk_mbyte_s"), MEASURES.index("disk_iops")
 
 
-class Placed(Protocol):
-    @property
-    def host(self) -> str | None: ...
-
-    @property
-    def cpu_s(self) -> float: ...
-
-
 def measure(
-    scenario: Scenario, decisions: Sequence[Placed], threshold: float = 1.0
+    scenario: Scenario, decisions: Sequence["Decision"], threshold: float = 1.0
 ) -> tuple[Figures, HeatMap]:
     """`decisions` are in the order of the scenario's requests."""
     names, duration = scenario.hosts["host"].tolist(), scenario.duration_s

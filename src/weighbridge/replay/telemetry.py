@@ -1,8 +1,8 @@
-"""Telemetry sources for the plugin's monitor: simulated hosts, and samples that were recorded."""
+"""Simulated hosts, as a telemetry source for the plugin's monitor."""
 
 import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -71,15 +71,3 @@ class SimulatedHosts:
             Sample(node, time, cpu, ram, disk, iops, None, net)
             for node, (cpu, ram, disk, net, iops) in zip(self._cluster.nodes, load.tolist(), strict=True)
         ]
-
-
-class Recorded:
-    """Samples that were fetched earlier, served as their source would serve them."""
-
-    name = "The recorded telemetry"
-
-    def __init__(self, samples: Iterable[Sample]) -> None:
-        self._samples = sorted(samples, key=lambda sample: sample.time)
-
-    def fetch(self, after: float, until: float, step: int) -> Batch:
-        return Batch([sample for sample in self._samples if after < sample.time <= until])

@@ -58,10 +58,6 @@ def complete(results: Results, arm: str) -> dict[int, Trial]:
     return {each.repetition: each for each in results.trials if each.policy == arm and results.counts(each)}
 
 
-def compare(results: Results) -> Iterator[Comparison]:
-    return (found for found, _ in with_questions(results))
-
-
 def with_questions(results: Results) -> Iterator[tuple[Comparison, Question]]:
     campaign = results.run.campaign
     baseline, *others = campaign.arms

@@ -80,6 +80,7 @@ def of_pairs(values: Sequence[float], baselines: Sequence[float]) -> Estimate:
 
 
 def of_groups(values: Sequence[float], baselines: Sequence[float]) -> Estimate:
+    """Welch's, for two samples that share nothing. `count` is the size of the smaller."""
     count = min(len(values), len(baselines))
     mean = statistics.fmean(values) - statistics.fmean(baselines)
     if count == 1:
@@ -93,11 +94,6 @@ def of_groups(values: Sequence[float], baselines: Sequence[float]) -> Estimate:
 def paired(values: Sequence[float], baselines: Sequence[float], confidence: float = 0.95) -> Difference:
     """Student's t interval. It takes the pairs to be independent of each other; say so where they are not."""
     return of_pairs(values, baselines).interval(confidence)
-
-
-def unpaired(values: Sequence[float], baselines: Sequence[float], confidence: float = 0.95) -> Difference:
-    """Welch's interval, for two samples that share nothing. `pairs` is the size of the smaller."""
-    return of_groups(values, baselines).interval(confidence)
 
 
 def is_point(low: float, high: float | None) -> bool:

@@ -1,12 +1,12 @@
 """How figures are written, in pages and on the terminal."""
 
 import math
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from weighbridge.report.intervals import Bound, Difference, is_point
 
 if TYPE_CHECKING:
-    from weighbridge.report.comparisons import Comparison
+    from weighbridge.report.comparisons import Comparison, Ratio
 
 GUESTS = {
     "hardware": "hardware",
@@ -20,15 +20,6 @@ SIGNS: dict[Bound | None, str] = {
     "upper": "\N{LESS-THAN OR EQUAL TO}",
     "unknown": "?",
 }
-
-
-class Ends(Protocol):
-    low: float | None
-    high: float | None
-
-
-class Ratio(Ends, Protocol):
-    value: float
 
 
 def measured_on(kind: str) -> str:
@@ -58,20 +49,13 @@ def ratio(value: float) -> str:
     return f"{value:{form}}\N{MULTIPLICATION SIGN}"
 
 
-def _bounded(text: str, found: Ends, ends: str, bound: Bound | None) -> str:
+def _bounded(text: str, found: "Difference | Ratio", ends: str, bound: Bound | None) -> str:
     """A bound has no interval: the true figure may be any way beyond it."""
     if bound:
         return "unknown: both at the cap" if bound == "unknown" else f"{SIGNS[bound]}{text}"
     if found.low is None:
         return text
     return f"{text} ({'no spread' if is_point(found.low, found.high) else ends})"
-
-
-def ratio_with_interval(found: Ratio | None, bound: Bound | None = None) -> str:
-    if not found:
-        return "missing"
-    ends = " to ".join(ratio(end or 0)[:-1] for end in (found.low, found.high))
-    return _bounded(ratio(found.value), found, ends, bound)
 
 
 def difference(found: Difference | None, bound: Bound | None = None, unit: str = "") -> str:
@@ -83,9 +67,10 @@ def difference(found: Difference | None, bound: Bound | None = None, unit: str =
 
 def comparison(found: "Comparison") -> str:
     """Its ratio, or its difference where a figure of 0 or less leaves it none."""
-    if found.ratio or not found.difference:
-        return ratio_with_interval(found.ratio, found.bound)
-    return difference(found.difference, found.bound, found.unit)
+    if not found.ratio:
+        return difference(found.difference, found.bound, found.unit)
+    ends = " to ".join(ratio(end or 0)[:-1] for end in (found.ratio.low, found.ratio.high))
+    return _bounded(ratio(found.ratio.value), found.ratio, ends, found.bound)
 
 
 def direction(unit: str, more_is_better: bool) -> str:

@@ -16,7 +16,6 @@ import numpy.typing as npt
 import pandas as pd
 
 from weighbridge.errors import InputError
-from weighbridge.inputs import read_bytes as read_bytes  # released under this name too
 from weighbridge.scenario.cells import from_cell, suggestion, to_number
 from weighbridge.scenario.model import Column
 

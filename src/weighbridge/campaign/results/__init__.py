@@ -1,5 +1,7 @@
 """The results folder: what a campaign hands to a report."""
 
+# ruff: noqa: F401
+
 from weighbridge.campaign.results.folder import (
     Results,
     create,
@@ -26,34 +28,6 @@ from weighbridge.campaign.results.resuming import (
     require_same,
     require_unused,
     set_aside,
-    set_aside_unfinished,
     set_trial_aside,
     to_carry_on,
 )
-
-__all__ = [
-    "RESOURCES",
-    "Host",
-    "Load",
-    "LoadSample",
-    "Machine",
-    "MeasuredOn",
-    "Placement",
-    "Results",
-    "Run",
-    "Trial",
-    "VirtType",
-    "create",
-    "has_gaps",
-    "read",
-    "require_same",
-    "require_unused",
-    "set_aside",
-    "set_aside_unfinished",
-    "set_trial_aside",
-    "to_carry_on",
-    "trial_folder",
-    "write_host_load",
-    "write_run",
-    "write_trial",
-]

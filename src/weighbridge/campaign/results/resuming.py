@@ -45,12 +45,8 @@ def require_same(folder: Path, was: dict[str, object], now: dict[str, object]) -
         raise InputError(f"{folder} cannot be resumed, since its campaign had another {', '.join(changed)}")
 
 
-def set_aside_unfinished(earlier: Results, retry: bool = False) -> None:
-    """Move each trial that will run again to interrupted/."""
-    set_aside(earlier.folder, earlier.kept(retry) | ({0} if earlier.run.flavors else set()))
-
-
 def set_aside(folder: Path, keep: set[int]) -> None:
+    """Move each trial that will run again to interrupted/."""
     for path in sorted(folder.glob("trials/[0-9]*")):
         if path.name.isdecimal() and int(path.name) not in keep:
             _move_aside(path)
