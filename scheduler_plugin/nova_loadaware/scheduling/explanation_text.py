@@ -24,15 +24,12 @@ def as_text(explanation: dict[str, Any], most_hosts: int = 20) -> str:
 
     for key, title in _SHARES.items():
         if key in shown[0]:
-            header, rows = (
-                [title, *RESOURCES],
-                [[c["host"], *_cells(c[key].values(), "{:.1%}".format)] for c in shown],
-            )
+            header = [title, *RESOURCES]
+            rows = [[c["host"], *_cells(c[key].values(), "{:.1%}".format)] for c in shown]
             if key == "load":
                 header.append("sample age")
-                rows = [
-                    row + _cells([c["age_s"]], "{:.0f} s".format) for row, c in zip(rows, shown, strict=True)
-                ]
+                for row, c in zip(rows, shown, strict=True):
+                    row += _cells([c["age_s"]], "{:.0f} s".format)
             lines += _table(header, rows)
 
     weighers = [name for name in shown[0]["points"] if any(c["points"][name] for c in shown)]

@@ -107,10 +107,8 @@ def _parse_csv(path: Path, content: bytes) -> tuple[list[Request], list[str]]:
     from weighbridge.scenario.model import Column  # pandas is slow to import
     from weighbridge.scenario.tables import read_table
 
-    needed, optional = (
-        ("submit_s", "deadline_s", "length", "budget"),
-        ("penalty_per_h", "input_mb", "output_mb"),
-    )
+    needed = ("submit_s", "deadline_s", "length", "budget")
+    optional = ("penalty_per_h", "input_mb", "output_mb")
     columns = [
         *(Column(name, "text", required=False) for name in ("request", "deadline_kind")),
         *(Column(name, required=name in needed) for name in (*needed, *optional)),

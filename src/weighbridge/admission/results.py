@@ -10,9 +10,8 @@ from pydantic import BaseModel, Field, field_validator
 
 from weighbridge.admission.books import Books, Figures
 from weighbridge.admission.definition import Admission, Factor
-from weighbridge.campaign.json_files import Time, read_record, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import Time, read_record, refuse, repeats, write_files
 from weighbridge.campaign.results import MeasuredOn
-from weighbridge.errors import file_errors
 
 MANIFEST = "admission.json"
 
@@ -74,9 +73,7 @@ class Results:
     run: Run
 
     def write(self) -> None:
-        with file_errors(f"{self.folder}: cannot hold results"):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            write_whole(self.folder / MANIFEST, self.run.model_dump_json())
+        write_files(self.folder, {MANIFEST: self.run.model_dump_json()})
 
 
 def read(folder: Path) -> Results:

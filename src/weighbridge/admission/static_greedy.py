@@ -19,10 +19,8 @@ class Timeline:
     def first_gap(self, request: Request) -> Accept | None:
         """No job that is placed is moved."""
         offer = self.lease.offer
-        busy_s, start_s = (
-            offer.busy_s(request),
-            max(request.submit_s, self.lease.launched_s + offer.startup_s),
-        )
+        busy_s = offer.busy_s(request)
+        start_s = max(request.submit_s, self.lease.launched_s + offer.startup_s)
         position = bisect.bisect_right(self.slots, start_s, key=lambda slot: slot[1])
         while not request.is_late(start_s + busy_s) and start_s < self.until_s:
             if position == len(self.slots):

@@ -1,9 +1,11 @@
-"""The JSON files of any results folder: written whole, and read only if they are undamaged."""
+"""The files of any results folder: written whole, and read only if they are undamaged."""
 
+import csv
+import io
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -30,6 +32,19 @@ def write_whole(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_files(folder: Path, files: Mapping[str, str], failure: str = "cannot hold results") -> None:
+    """Each whole, and in the order given."""
+    with file_errors(f"{folder}: {failure}"):
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(folder / name, text)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue().removesuffix("\n")
 
 
 def read_record(path: Path, model: type[_Record]) -> _Record:

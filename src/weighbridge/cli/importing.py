@@ -31,7 +31,7 @@ def _share(value: float) -> float:
     return value
 
 
-def _capacity(value: float | None) -> float | None:
+def above_zero(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("must be above 0")
     return value
@@ -95,8 +95,10 @@ def _save_trace(
     )
 
 
-@app.command()
-def bitbrains(
+@app.command("materna", help="Import one period of the Materna trace (GWA-T-13).")
+@app.command("bitbrains", help="Import one month of the Bitbrains trace (GWA-T-12).")
+def grid_workloads_archive(
+    context: typer.Context,
     source: Source,
     out: Out,
     period: Period = None,
@@ -105,26 +107,10 @@ def bitbrains(
     spread: Spread = 0.5,
     seed: Seed = 0,
 ) -> None:
-    """Import one month of the Bitbrains trace (GWA-T-12)."""
-    from weighbridge.importers.formats import BITBRAINS
+    from weighbridge.importers.formats import BITBRAINS, MATERNA
 
-    _save_trace(BITBRAINS, source, out, period, hosts, host_count, spread, seed)
-
-
-@app.command()
-def materna(
-    source: Source,
-    out: Out,
-    period: Period = None,
-    hosts: Hosts = None,
-    host_count: HostCount = None,
-    spread: Spread = 0.5,
-    seed: Seed = 0,
-) -> None:
-    """Import one period of the Materna trace (GWA-T-13)."""
-    from weighbridge.importers.formats import MATERNA
-
-    _save_trace(MATERNA, source, out, period, hosts, host_count, spread, seed)
+    trace = MATERNA if context.command.name == "materna" else BITBRAINS
+    _save_trace(trace, source, out, period, hosts, host_count, spread, seed)
 
 
 @app.command()
@@ -178,11 +164,11 @@ def cloud(
     since: Annotated[str, typer.Option(help="How far back to read, such as 12h or 30d.")] = "1d",
     step: Annotated[str, typer.Option(help="The time between samples.")] = "5m",
     disk_mbyte_s: Annotated[
-        float | None, typer.Option(callback=_capacity, help="A host's disk throughput; else 400 is assumed.")
+        float | None, typer.Option(callback=above_zero, help="A host's disk throughput; else 400 is assumed.")
     ] = None,
     net_mbit_s: Annotated[
         float | None,
-        typer.Option(callback=_capacity, help="A host's bandwidth in one direction; else 10000 is assumed."),
+        typer.Option(callback=above_zero, help="A host's bandwidth in one direction; else 10000 is assumed."),
     ] = None,
     filters: Annotated[
         str | None,

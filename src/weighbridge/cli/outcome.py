@@ -31,8 +31,7 @@ def reported_if_stopped(folder: Path, build_report: Callable[[], list[str]]) -> 
         yield
     except (KeyboardInterrupt, WeighbridgeError) as error:
         if not isinstance(error, InputError):
-            with suppress(
-                WeighbridgeError, OSError
-            ):  # there is nothing yet, or no room: the cause matters more
+            # There is nothing yet, or no room: the cause matters more.
+            with suppress(WeighbridgeError, OSError):
                 print(*build_report(), f"Report: {folder / 'report.html'}", sep="\n", file=sys.stderr)
         raise

@@ -10,8 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from weighbridge.cli.importing import seconds
-from weighbridge.cli.options import AsJson
+from weighbridge.cli.options import AsJson, seconds
 from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, reach
 from weighbridge.errors import WeighbridgeError
 

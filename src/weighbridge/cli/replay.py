@@ -8,15 +8,10 @@ from typing import Annotated
 import typer
 
 from weighbridge.cli import results_folder
+from weighbridge.cli.importing import above_zero
 from weighbridge.cli.options import AsJson
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
 from weighbridge.errors import InputError
-
-
-def _above_zero(value: float) -> float:
-    if not 0 < value < math.inf:
-        raise typer.BadParameter("must be above 0")
-    return value
 
 
 def _seconds(value: float) -> float:
@@ -38,7 +33,7 @@ def replay(
     no_hints: Annotated[bool, typer.Option("--no-hints", help="Hide hints and profiles.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="Breaks ties between hosts.")] = 0,
     threshold: Annotated[
-        float, typer.Option(callback=_above_zero, help="A host is overloaded above this share of capacity.")
+        float, typer.Option(callback=above_zero, help="A host is overloaded above this share of capacity.")
     ] = 1.0,
     build_s: Annotated[float, typer.Option(callback=_seconds, help="Seconds for which a VM builds.")] = 30.0,
     jobs: Annotated[

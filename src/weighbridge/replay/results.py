@@ -1,7 +1,5 @@
 """A replay's results folder: replay.json, and for each scenario result.json and placements.csv."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,9 +10,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from nova_loadaware.policies import Value
-from weighbridge.campaign.json_files import read_record, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import csv_text, read_record, refuse, repeats, write_files
 from weighbridge.campaign.results import RESOURCES
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
 from weighbridge.scenario.cells import to_cell
 from weighbridge.workloads.definition import Resource
 
@@ -96,23 +94,22 @@ class Results:
 
 
 def placements_csv(vms: Sequence[str], hosts_by_policy: Mapping[str, Sequence[str | None]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["policy", "vm", "host"])
-    for policy, hosts in hosts_by_policy.items():
-        writer.writerows(
-            [policy, to_cell(vm), to_cell(host or "")] for vm, host in zip(vms, hosts, strict=True)
-        )
-    return text.getvalue().removesuffix("\n")
+    rows = (
+        (policy, to_cell(vm), to_cell(host or ""))
+        for policy, hosts in hosts_by_policy.items()
+        for vm, host in zip(vms, hosts, strict=True)
+    )
+    return csv_text([("policy", "vm", "host"), *rows])
 
 
 def write(folder: Path, run: Run, result: Result, placements: str) -> None:
     """Add a finished scenario. The folder is readable from the first one on."""
-    with file_errors(f"{folder}: cannot hold results"):
-        (folder / result.name).mkdir(exist_ok=True)
-        write_whole(folder / result.name / "placements.csv", placements)
-        write_whole(folder / result.name / "result.json", result.model_dump_json(indent=1))
-        write_whole(folder / MANIFEST, run.model_dump_json(indent=2))
+    files = {
+        f"{result.name}/placements.csv": placements,
+        f"{result.name}/result.json": result.model_dump_json(indent=1),
+        MANIFEST: run.model_dump_json(indent=2),
+    }
+    write_files(folder, files)
 
 
 def read(folder: Path) -> Results:

@@ -7,10 +7,10 @@ from rich.console import Group
 
 from weighbridge.admission.books import Figures
 from weighbridge.admission.results import Results, Run
+from weighbridge.campaign.json_files import write_files
 from weighbridge.report import admission_answer, page, spelling, terminal
 from weighbridge.report import admission_charts as charts
 from weighbridge.report import admission_summary as summary
-from weighbridge.report.build import write_files
 from weighbridge.report.tables import Row, as_csv, fields
 
 _TRIAL = "number arm repetition"
@@ -23,10 +23,8 @@ _LEASE = "vm host launched_s ready_s released_s fault"
 def _jobs(run: Run) -> Iterator[Row]:
     for trial in run.trials:
         for job in trial.books.jobs.values() if trial.books else ():
-            asked, planned = (
-                fields(job.request, f"name {_REQUEST}"),
-                fields(next(iter(job.plans), None), _PLAN),
-            )
+            asked = fields(job.request, f"name {_REQUEST}")
+            planned = fields(next(iter(job.plans), None), _PLAN)
             yield *fields(trial, _TRIAL), *asked, len(job.plans), *planned, *fields(job, _JOB)
 
 
@@ -56,11 +54,9 @@ def build(results: Results) -> summary.Summary:
         measured_on=spelling.measured_on(run.measured_on),
         algorithms={name: admission_answer.ALGORITHMS[name][1] for name in run.campaign.algorithms},
     )
-    about, figures, named = (
-        f"{_TRIAL} factor level error",
-        " ".join(Figures.model_fields),
-        "trial arm repetition",
-    )
+    about = f"{_TRIAL} factor level error"
+    figures = " ".join(Figures.model_fields)
+    named = "trial arm repetition"
     planned = " ".join(f"planned_{key}" for key in _PLAN.split())
     files = {
         "summary.json": found.model_dump_json(indent=2),
@@ -75,7 +71,7 @@ def build(results: Results) -> summary.Summary:
         "vms.csv": as_csv(f"{named} {_LEASE} offer rent", _leases(run)),
         "report.html": html,
     }
-    write_files(results.folder, files)
+    write_files(results.folder, files, "cannot write the report")
     return found
 
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from weighbridge.campaign.json_files import write_whole
+from weighbridge.campaign.json_files import write_files
 from weighbridge.campaign.results import RESOURCES, Results
-from weighbridge.errors import file_errors
 from weighbridge.report import (
     charts,
     comparisons,
@@ -67,14 +66,8 @@ def build(results: Results) -> Path:
         **({"unixbench.csv": tables.indices(results)} if run.unixbench else {}),
         "report.html": html,
     }
-    write_files(results.folder, files)
+    write_files(results.folder, files, "cannot write the report")
     return results.folder / "report.html"
-
-
-def write_files(folder: Path, files: dict[str, str]) -> None:
-    with file_errors(f"{folder}: cannot write the report"):
-        for name, text in files.items():
-            write_whole(folder / name, text)
 
 
 def _indices_by_test(results: Results) -> dict[tuple[str, int, str], dict[str, float]]:

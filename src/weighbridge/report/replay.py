@@ -6,9 +6,8 @@ import io
 import numpy as np
 from PIL import Image, ImageColor
 
-from weighbridge.campaign.json_files import write_whole
+from weighbridge.campaign.json_files import write_files
 from weighbridge.campaign.results import RESOURCES
-from weighbridge.errors import file_errors
 from weighbridge.replay.results import OVERLOADED, HeatMap, Results
 from weighbridge.report import page, replay_summary
 from weighbridge.report.replay_summary import Summary
@@ -44,9 +43,8 @@ def build(results: Results) -> Summary:
         picture=_picture,
         span=_span,
     )
-    with file_errors(f"{results.folder}: cannot write the report"):
-        write_whole(results.folder / "summary.json", summary.model_dump_json(indent=2))
-        write_whole(results.folder / "report.html", html)
+    files = {"summary.json": summary.model_dump_json(indent=2), "report.html": html}
+    write_files(results.folder, files, "cannot write the report")
     return summary
 
 

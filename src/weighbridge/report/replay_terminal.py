@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from weighbridge.replay.results import Figures
 from weighbridge.report.replay_summary import CAVEAT, COLUMNS, Summary, cells, change
-from weighbridge.report.terminal import conclusion
+from weighbridge.report.terminal import conclusion, plain
 
 _MOST_SHOWN_ALONE = 3
 
@@ -36,15 +35,7 @@ def tables(summary: Summary) -> Group:
 
 
 def _table(title: str, by_policy: Mapping[str, Figures]) -> Table:
-    headings = (column.short.replace(" ", "\n", 1) for column in COLUMNS.values())
-    table = Table(
-        Column("Policy", overflow="fold"),
-        *(Column(heading, justify="right", overflow="fold") for heading in headings),
-        title=Text(f"{title} (simulated)"),
-        title_justify="left",
-        box=box.SIMPLE_HEAD,
-        collapse_padding=True,
-    )
-    for policy, figures in by_policy.items():
-        table.add_row(*map(Text, [policy, *cells(figures)]))
-    return table
+    headings = [column.short.replace(" ", "\n", 1) for column in COLUMNS.values()]
+    rows = ([policy, *cells(figures)] for policy, figures in by_policy.items())
+    caption = Text(f"{title} (simulated)")
+    return plain(["Policy"], headings, rows, caption, title_justify="left", collapse_padding=True)

@@ -1,9 +1,8 @@
 """A run's figures as CSV, for a spreadsheet or a notebook."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from weighbridge.campaign.json_files import csv_text
 from weighbridge.campaign.results import Results
 from weighbridge.report.comparisons import Comparison
 from weighbridge.scenario.cells import to_cell
@@ -13,11 +12,8 @@ Row = Sequence[object]
 
 
 def as_csv(columns: str, rows: Iterable[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns.split())
-    writer.writerows([to_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return text.getvalue().removesuffix("\n")
+    cells = ([to_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return csv_text([columns.split(), *cells])
 
 
 def fields(record: object, names: str) -> list[object]:

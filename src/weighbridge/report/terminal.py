@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Group
@@ -14,13 +15,18 @@ from weighbridge.workloads import unixbench
 
 
 def plain(
-    words: Sequence[str], numbers: Sequence[str], rows: Iterable[Sequence[str]], title: str = ""
+    words: Sequence[str],
+    numbers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    title: str | Text = "",
+    **look: Any,
 ) -> Table:
     drawn = Table(
         *(Column(Text(name), overflow="fold") for name in words),
         *(Column(Text(name), justify="right", overflow="fold") for name in numbers),
         title=title,
         box=box.SIMPLE_HEAD,
+        **look,
     )
     for row in rows:
         drawn.add_row(*map(Text, row))  # as Text, brackets in a name are not markup

@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from weighbridge.campaign.definition import Request
-from weighbridge.campaign.json_files import write_whole
+from weighbridge.campaign.json_files import write_files
 from weighbridge.campaign.results import Results, Run
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
 from weighbridge.report import answers, comparisons, metrics, page, problems, spelling, verdicts
 from weighbridge.report.coverage import Coverage
 from weighbridge.report.intervals import Bound, Difference
@@ -150,8 +150,7 @@ def _settings(results: Results) -> dict[str, str]:
 
 def write(found: TwoRuns, folder: Path) -> Path:
     """Return the path of the page."""
-    with file_errors(f"{folder}: cannot write the comparison"):
-        folder.mkdir(parents=True, exist_ok=True)
-        write_whole(folder / "two-runs.json", found.model_dump_json(indent=2))
-        write_whole(folder / "two-runs.html", page.render("two_runs.html", summary=found, spell=spelling))
+    html = page.render("two_runs.html", summary=found, spell=spelling)
+    files = {"two-runs.json": found.model_dump_json(indent=2), "two-runs.html": html}
+    write_files(folder, files, "cannot write the comparison")
     return folder / "two-runs.html"

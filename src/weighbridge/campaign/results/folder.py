@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from weighbridge.campaign.json_files import read_record, refuse, write_whole
+from weighbridge.campaign.json_files import read_record, refuse, write_files, write_whole
 from weighbridge.campaign.results.damage import faults_of_campaign, faults_of_trial
 from weighbridge.campaign.results.load_samples import LoadSample, read_samples, write_samples
 from weighbridge.campaign.results.models import Run, Trial
-from weighbridge.errors import InputError, file_errors
+from weighbridge.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,7 @@ class Results:
 
 
 def create(folder: Path, run: Run) -> None:
-    with file_errors(f"{folder}: cannot hold results"):
-        folder.mkdir(parents=True, exist_ok=True)
-        write_run(folder, run)
+    write_files(folder, {"run.json": run.model_dump_json(indent=2)})
 
 
 def write_run(folder: Path, run: Run) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat, TypeAdapter, ValidationError
 
-from weighbridge.campaign.json_files import Time, refuse, repeats, write_whole
+from weighbridge.campaign.json_files import Time, csv_text, refuse, repeats, write_whole
 from weighbridge.errors import InputError, file_errors
 from weighbridge.workloads.definition import Resource
 from weighbridge.workloads.files import explain
@@ -21,10 +21,7 @@ class LoadSample(BaseModel):
 
 
 def write_samples(path: Path, samples: list[LoadSample]) -> None:
-    writer = csv.DictWriter(text := io.StringIO(), list(LoadSample.model_fields), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(map(dict, samples))
-    write_whole(path, text.getvalue().removesuffix("\n"))
+    write_whole(path, csv_text([LoadSample.model_fields, *(dict(each).values() for each in samples)]))
 
 
 def read_samples(path: Path, hosts: Container[str]) -> list[LoadSample]:
