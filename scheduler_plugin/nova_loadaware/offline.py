@@ -1,7 +1,7 @@
 """A policy's filters and weighers in Nova's own handlers, with no cloud, thread or Prometheus."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,17 @@ class Scheduler:
 
 
 @contextlib.contextmanager
+def overridden(sections: Mapping[Any, Mapping[str, Any]]) -> Iterator[None]:
+    """Nova's options, by section, have these values inside the block. The section None is [DEFAULT]."""
+    with contextlib.ExitStack() as stack:
+        for section, options in sections.items():
+            for option, value in options.items():
+                CONF.set_override(option, value, group=section)
+                stack.callback(CONF.clear_override, option, group=section)
+        yield
+
+
+@contextlib.contextmanager
 def scheduler(
     policy: Policy, monitor: Monitor, allocations: Allocations | None = None, state_dir: Path | None = None
 ) -> Iterator[Scheduler]:
@@ -56,11 +67,7 @@ def scheduler(
     `allocations` stands for Placement. Schedulers with one `state_dir` share their picks and records.
     """
     objects.register_all()
-    with contextlib.ExitStack() as stack:
-        for section, options in policy.settings().items():
-            for option, value in options.items():
-                CONF.set_override(option, value, group=section)
-                stack.callback(CONF.clear_override, option, group=section)
+    with overridden(policy.settings()):
         with runtime.using(shared := runtime.Runtime(monitor, allocations, state_dir)):
             built = Scheduler(shared)
         yield built

@@ -1,12 +1,12 @@
 import json
 import random
 
-import nova.conf
 import numpy as np
 import pytest
 from nova import objects
 
 from nova_loadaware import explain as command
+from nova_loadaware.offline import overridden
 from nova_loadaware.scheduling.explanation import explain
 from nova_loadaware.state.records import Record, Records
 
@@ -26,12 +26,8 @@ def decide(cloud):
 
     def run(policy, hosts, spec=None, overrides=(), **options):
         spec = spec or cloud.request()
-        with cloud.scheduler(policy, cloud.monitor(**options)) as scheduler:
-            for group, option, value in overrides:
-                nova.conf.CONF.set_override(option, value, group)
+        with cloud.scheduler(policy, cloud.monitor(**options)) as scheduler, overridden(dict(overrides)):
             weighed = scheduler.weigh(scheduler.filter(hosts, spec), spec)
-            for group, option, _ in overrides:
-                nova.conf.CONF.clear_override(option, group)
         return Records(cloud.state_dir).latest(spec.instance_uuid), {w.obj.host: w.weight for w in weighed}
 
     return run
@@ -57,7 +53,7 @@ def test_each_weighers_points_add_up_to_the_real_weights(cloud, decide, policy, 
         and objects.InstanceGroup(policy=group, policies=[group], members=[MEMBER], hosts=[])
     )
     record, weights = decide(
-        policy, hosts, spec, [("filter_scheduler", "num_instances_weight_multiplier", 3)]
+        policy, hosts, spec, {"filter_scheduler": {"num_instances_weight_multiplier": 3}}
     )
     candidates = explain(record, None)["candidates"]
     assert {c["host"]: sum(c["points"].values()) for c in candidates} == pytest.approx(weights)
@@ -93,7 +89,7 @@ def test_it_says_when_nova_has_the_vm_elsewhere(decide, hosts, host, cause):
 
 
 def test_a_subset_of_all_hosts_is_called_random(cloud, decide, hosts):
-    record, _ = decide("headroom", hosts, overrides=[("filter_scheduler", "host_subset_size", 3)])
+    record, _ = decide("headroom", hosts, overrides={"filter_scheduler": {"host_subset_size": 3}})
     assert cloud.logged("WARNING") == [
         "Load may not decide: host_subset_size is 3 with 3 eligible hosts, so placement is random"
     ]
@@ -101,7 +97,7 @@ def test_a_subset_of_all_hosts_is_called_random(cloud, decide, hosts):
 
 
 def test_a_host_that_placement_held_back_was_not_offered(cloud, decide, hosts):
-    record, _ = decide("headroom", hosts[:2], overrides=[("scheduler", "max_placement_results", 2)])
+    record, _ = decide("headroom", hosts[:2], overrides={"scheduler": {"max_placement_results": 2}})
     assert "max_placement_results is 2" in cloud.logged("WARNING")[0]
     [finding] = [
         text for text in explain(record, "mild", ["busy", "idle", "mild"])["findings"] if "idle" in text

@@ -55,11 +55,7 @@ def started(cloud, tmp_path):
     @contextlib.contextmanager
     def start(*texts, **options):
         conf = read(tmp_path, *texts)
-        with contextlib.ExitStack() as stack:
-            for section in ("filter_scheduler", "metrics"):
-                for option, value in conf[section].items():
-                    CONF.set_override(option, value, group=section)
-                    stack.callback(CONF.clear_override, option, group=section)
+        with offline.overridden({section: conf[section] for section in ("filter_scheduler", "metrics")}):
             with runtime.using(shared := runtime.Runtime(cloud.monitor(**options), None, None)):
                 built = offline.Scheduler(shared)
             yield built

@@ -3,9 +3,11 @@
 import contextlib
 import itertools
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from logging.handlers import BufferingHandler
 from typing import Any
 
 import nova.conf
@@ -111,17 +113,6 @@ def follow(
     return decisions
 
 
-class _Warnings(logging.Handler):
-    """The plugin turns any fault into a warning and carries on; a replay must not hide that."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(record.getMessage())
-
-
 @dataclass
 class _Clock:
     now: float = 0.0
@@ -138,7 +129,7 @@ class _Session:
     scheduler: offline.Scheduler
     monitor: Monitor
     clock: _Clock
-    warnings: _Warnings
+    warnings: BufferingHandler
     seed: int
     hints: bool
 
@@ -161,9 +152,9 @@ class _Session:
 
     def decide(self, vm: int, now: float, snapshot: int | None = None) -> Decision:
         request = self._requests[vm]
-        self.warnings.messages.clear()
+        self.warnings.flush()
         self.clock.now = now
-        self._refresh(snapshot)
+        problems = self._refresh(snapshot)
 
         # A stream for each request, so that every policy meets the same order whatever happened before.
         random = np.random.default_rng([self.seed, vm])
@@ -190,12 +181,13 @@ class _Session:
             best=tuple(host.obj.host for host in best),
             weights={host.obj.host: host.weight for host in weighed[:_MOST_WEIGHTS]},
             cpu_s=cpu_s,
-            warnings=tuple(self.warnings.messages),
+            warnings=(*problems, *(record.getMessage() for record in self.warnings.buffer)),
         )
 
-    def _refresh(self, snapshot: int | None) -> None:
+    def _refresh(self, snapshot: int | None) -> list[str]:
+        """Returns the source's problem, if it has one."""
         if not (self.policy.needs_telemetry or self._needs_cpu_metric):
-            return
+            return []
         previous = self.monitor.snapshot
         self.monitor.refresh(snapshot)
         if self._reconciled_at != self.clock.now:  # once for a burst
@@ -204,8 +196,8 @@ class _Session:
         if self._needs_cpu_metric and self.monitor.snapshot is not previous:
             survey = Survey(self.monitor, self.cluster.states)
             self.cluster.report_cpu([cpu for cpu, *_ in survey.loads], self.clock.now)
-        if problem := self.monitor.snapshot.problem:
-            self.warnings.messages.append(f"{self.monitor.source.name} {problem}")
+        problem = self.monitor.snapshot.problem
+        return [f"{self.monitor.source.name} {problem}"] if problem else []
 
 
 @contextlib.contextmanager
@@ -222,15 +214,18 @@ def _session(
         policy = policies.parse(name, policies.Own(filters.runnable(scenario.about.filters)))
     except ValueError as error:
         raise InputError(str(error)) from error
-    clock, warnings, plugin_log = _Clock(), _Warnings(), logging.getLogger("nova_loadaware")
+    clock, plugin_log = _Clock(), logging.getLogger("nova_loadaware")
+    # The plugin turns any fault into a warning and carries on; a replay must not hide that.
+    warnings = BufferingHandler(sys.maxsize)
+    warnings.setLevel(logging.WARNING)
     monitor = Monitor(source, settings, clock)
-    with contextlib.ExitStack() as stack:
+    overrides = {
         # ComputeFilter reads the real clock, by which no host may die however long the replay takes.
-        CONF.set_override("service_down_time", LONGEST_S)
-        stack.callback(CONF.clear_override, "service_down_time")
+        None: {"service_down_time": LONGEST_S},
         # Replay's Placement offers every host that fits.
-        CONF.set_override("max_placement_results", len(cluster.states) + 1, "scheduler")
-        stack.callback(CONF.clear_override, "max_placement_results", "scheduler")
+        "scheduler": {"max_placement_results": len(cluster.states) + 1},
+    }
+    with offline.overridden(overrides), contextlib.ExitStack() as stack:
         plugin_log.addHandler(warnings)
         stack.callback(plugin_log.removeHandler, warnings)
         scheduler = stack.enter_context(offline.scheduler(policy, monitor, cluster.allocations))

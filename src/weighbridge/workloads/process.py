@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from weighbridge.processes import tethered
 from weighbridge.workloads.guest import Command
 
@@ -65,8 +67,7 @@ class Process:
         with self._reaping:
             if self.exit_code is not None:
                 return self._cpu_s
-            after_name = Path(f"/proc/{self._popen.pid}/stat").read_bytes().rpartition(b")")[2].split()
-        return sum(map(int, after_name[11:15])) / os.sysconf("SC_CLK_TCK")
+            return sum(psutil.Process(self._popen.pid).cpu_times()[:4])
 
     def kill(self) -> None:
         with self._reaping:
