@@ -252,3 +252,10 @@ def hosts(cloud):
     for name, cpu in zip("abc", (0.10, 0.12, 0.14), strict=True):
         cloud.measure(name, cpu=cpu)
     return [cloud.host(name) for name in "abc"]
+
+
+@pytest.fixture
+def scheduler(cloud, hosts):
+    """Under headroom, once `hosts` are measured."""
+    with cloud.scheduler("headroom") as started:
+        yield started

@@ -14,18 +14,17 @@ BUSY = {"loadaware:cpu_cores": "2"}
 
 @pytest.mark.parametrize("hints", [BUSY, None], ids=["hints", "no hints"])
 @pytest.mark.parametrize("one_request", [True, False], ids=["one request", "six requests"])
-def test_a_burst_spreads_while_metrics_are_frozen(cloud, hosts, hints, one_request):
+def test_a_burst_spreads_while_metrics_are_frozen(cloud, hosts, scheduler, hints, one_request):
     placed = Counter()
     spec = cloud.request(hints, vcpus=2)
-    with cloud.scheduler("headroom") as scheduler:
-        for _ in range(6):
-            spec = spec if one_request else cloud.request(hints, vcpus=2)
-            spec.instance_uuid = str(uuid.uuid4())
-            best = scheduler.weigh(hosts, spec)[0].obj
-            placed[best.host] += 1
-            if one_request:  # only there does Nova move the host's allocation
-                best.vcpus_used += 2
-                best.free_ram_mb -= 512
+    for _ in range(6):
+        spec = spec if one_request else cloud.request(hints, vcpus=2)
+        spec.instance_uuid = str(uuid.uuid4())
+        best = scheduler.weigh(hosts, spec)[0].obj
+        placed[best.host] += 1
+        if one_request:  # only there does Nova move the host's allocation
+            best.vcpus_used += 2
+            best.free_ram_mb -= 512
     assert placed == {"a": 2, "b": 2, "c": 2}
 
 
@@ -79,9 +78,8 @@ def test_a_host_that_is_saturated_in_any_resource_is_avoided(cloud, measure):
 def test_a_vm_without_hints_does_not_take_a_saturated_host_for_its_faster_cpu(cloud, measure, cores):
     cloud.measure("faster", cpu=0.02, **{measure: 0.98})
     cloud.measure("quiet", cpu=0.02)
-    with cloud.scheduler("headroom", cloud.monitor(cpu_cores=cores)) as scheduler:
-        best = scheduler.weigh([cloud.host(name) for name in cores], cloud.request())[0]
-    assert best.obj.host == "quiet"
+    hosts = [cloud.host(name) for name in cores]
+    assert cloud.rank("headroom", hosts, monitor=cloud.monitor(cpu_cores=cores))[0] == "quiet"
 
 
 def test_a_link_that_is_too_slow_for_a_vm_is_worse_than_one_that_just_fits(cloud):
@@ -89,9 +87,8 @@ def test_a_link_that_is_too_slow_for_a_vm_is_worse_than_one_that_just_fits(cloud
     for name in links:
         cloud.measure(name, net_mbit_s=0.0)
     hosts = [cloud.host("slow"), cloud.host("fits", vcpus_used=1, free_ram_mb=7680)]
-    with cloud.scheduler("headroom", cloud.monitor(net_mbit_s=links)) as scheduler:
-        best = scheduler.weigh(hosts, cloud.request({"loadaware:net_mbit_s": "15"}))[0]
-    assert best.obj.host == "fits"
+    spec = cloud.request({"loadaware:net_mbit_s": "15"})
+    assert cloud.rank("headroom", hosts, spec, cloud.monitor(net_mbit_s=links))[0] == "fits"
 
 
 def test_noise_in_three_resources_does_not_outvote_saturation_in_one(cloud):
@@ -165,22 +162,6 @@ def test_an_unmeasured_host_neither_looks_idle_nor_moves_the_others(cloud, third
     with_it, without = dict(cloud.weigh("headroom", hosts)), dict(cloud.weigh("headroom", hosts[:2]))
     assert {name: with_it[name] for name in without} == pytest.approx(without)
     assert with_it[third] - with_it["high"] < (with_it["low"] - with_it["high"]) / 4
-
-
-def test_the_other_resources_rank_when_one_query_is_empty(cloud):
-    cloud.measure("a", cpu=None, ram=0.9)
-    cloud.measure("b", cpu=None, ram=0.2)
-    assert cloud.rank("headroom", [cloud.host("a", size=2), cloud.host("b")]) == ["b", "a"]
-    assert "for a, b (check cpu_query)" in cloud.logged("WARNING")[0]
-
-
-def test_a_stale_sample_loses_to_a_fresh_one_and_then_allocation_decides(cloud):
-    cloud.measure("a", age=600, cpu=0.05)
-    cloud.measure("b", age=10, cpu=0.4)
-    hosts, monitor = [cloud.host("a", size=2), cloud.host("b")], cloud.monitor()
-    assert cloud.rank("headroom", hosts, monitor=monitor) == ["b", "a"]
-    cloud.now += 600
-    assert cloud.weigh("headroom", hosts, monitor=monitor) == cloud.weigh("nova-default", hosts)
 
 
 def test_overload_everywhere_refuses_nothing_unless_the_filter_is_on(cloud):

@@ -36,6 +36,16 @@ def run(monkeypatch, capsys, tmp_path):
     return run
 
 
+@pytest.fixture
+def refusal(run):
+    def said(*arguments, **keys):
+        status, text, error = run(*arguments, **keys)
+        assert (status, text) == (2, "")
+        return error
+
+    return said
+
+
 def read_after_nova_conf(folder, text):
     (folder / "policy.conf").write_text(text)
     return own_settings.read([str(folder / "nova.conf"), str(folder / "policy.conf")])
@@ -64,10 +74,8 @@ def test_the_file_names_no_filter_so_that_later_edits_of_nova_conf_count(run, na
 @pytest.mark.parametrize(
     ("name", "options"), [("minmax+filter", {}), ("nova-metrics", {}), ("headroom", {"shadow": True})]
 )
-def test_the_clouds_settings_are_not_guessed_where_a_wrong_guess_would_harm(run, name, options):
-    status, text, error = run(name, URL | options, nova_conf=None)
-    assert (status, text) == (2, "")
-    assert "--config-file" in error
+def test_the_clouds_settings_are_not_guessed_where_a_wrong_guess_would_harm(refusal, name, options):
+    assert "--config-file" in refusal(name, URL | options, nova_conf=None)
 
 
 def test_a_policy_that_was_rendered_before_is_not_taken_for_the_clouds_own(run, tmp_path):
@@ -117,32 +125,24 @@ def test_any_password_survives(run, tmp_path):
         ({"prometheus_url": "http://127.0.0.1:port"}, "must look like"),
     ],
 )
-def test_bad_options_are_refused(run, options, cause):
-    status, text, error = run("minmax", options)
-    assert (status, text) == (2, "")
+def test_bad_options_are_refused(refusal, options, cause):
+    error = refusal("minmax", options)
     assert cause in error
     assert "hunter2" not in error
 
 
-def test_an_unknown_policy_is_refused(run):
-    status, text, error = run("best", {})
-    assert (status, text) == (2, "")
-    assert "unknown policy 'best'" in error
+def test_an_unknown_policy_is_refused(refusal):
+    assert "unknown policy 'best'" in refusal("best", {})
 
 
-def test_a_weigher_that_does_not_load_is_refused(run, monkeypatch):
+def test_a_weigher_that_does_not_load_is_refused(refusal, monkeypatch):
     monkeypatch.delattr("nova_loadaware.weighers.NetLoadWeigher")
-    status, text, error = run("minmax", URL)
-    assert (status, text) == (2, "")
-    assert "NetLoadWeigher" in error
+    assert "NetLoadWeigher" in refusal("minmax", URL)
 
 
-def test_a_filter_that_is_not_available_is_refused(run):
-    status, text, error = run(
-        "nova-default", {}, "[filter_scheduler]\nenabled_filters = AvailabilityZoneFilter"
-    )
-    assert (status, text) == (2, "")
-    assert "not available: AvailabilityZoneFilter" in error
+def test_a_filter_that_is_not_available_is_refused(refusal):
+    nova_conf = "[filter_scheduler]\nenabled_filters = AvailabilityZoneFilter"
+    assert "not available: AvailabilityZoneFilter" in refusal("nova-default", {}, nova_conf)
 
 
 def test_the_entry_point_lists_the_options_and_hides_the_password():

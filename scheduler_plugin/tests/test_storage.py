@@ -118,12 +118,11 @@ def test_damaged_files_are_set_aside_and_begun_anew(cloud, hosts, damage):
         assert cloud.unseen(restarted, hosts) == {"a": 0.5, "b": 0.5, "c": 0.5, "saturated": 0}
 
 
-def test_a_ledger_that_holds_text_for_numbers_is_set_aside(cloud, hosts):
-    with cloud.scheduler("headroom") as scheduler:
-        burst(cloud, scheduler, hosts, 1)
-        with contextlib.closing(sqlite3.connect(cloud.state_dir / LEDGER)) as db, db:
-            db.execute("UPDATE picks SET vcpus = 'two'")
-        assert burst(cloud, scheduler, hosts) == EVEN
+def test_a_ledger_that_holds_text_for_numbers_is_set_aside(cloud, hosts, scheduler):
+    burst(cloud, scheduler, hosts, 1)
+    with contextlib.closing(sqlite3.connect(cloud.state_dir / LEDGER)) as db, db:
+        db.execute("UPDATE picks SET vcpus = 'two'")
+    assert burst(cloud, scheduler, hosts) == EVEN
     assert "set aside" in cloud.logged("WARNING")[0]
 
 
@@ -144,35 +143,32 @@ def test_a_folder_that_cannot_be_written_leaves_each_worker_its_own_ledger(cloud
     assert f"{LEDGER} cannot be used" in cloud.logged("WARNING")[0]
 
 
-def test_a_disk_that_fills_up(cloud, hosts):
-    with cloud.scheduler("headroom") as scheduler:
+def test_a_disk_that_fills_up(cloud, hosts, scheduler):
+    def work():
+        scheduler.reconcile()
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))
+        return burst(cloud, scheduler, hosts), cloud.logged("WARNING")[0]
 
-        def work():
-            scheduler.reconcile()
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))
-            return burst(cloud, scheduler, hosts), cloud.logged("WARNING")[0]
-
-        [(placed, warning)] = in_workers(1, work)
+    [(placed, warning)] = in_workers(1, work)
     assert (placed, "cannot be used" in warning) == (EVEN, True)
     assert not list(cloud.state_dir.glob("*.damaged"))
 
 
 def test_a_ledger_that_a_stopped_worker_holds_is_done_without_and_then_taken_up_again(
-    cloud, hosts, monkeypatch
+    cloud, hosts, scheduler, monkeypatch
 ):
     monkeypatch.setattr(database, "_LOCK_TIMEOUT_S", 0.05)
-    with cloud.scheduler("headroom") as scheduler:
-        scheduler.reconcile()
-        with contextlib.closing(sqlite3.connect(cloud.state_dir / LEDGER)) as stopped:
-            stopped.execute("BEGIN IMMEDIATE")
-            assert burst(cloud, scheduler, hosts) == EVEN
-            assert "database is locked" in cloud.logged("WARNING")[0]
-            stopped.rollback()
-            later = database.time.monotonic() + 31
-            monkeypatch.setattr(database.time, "monotonic", lambda: later)
-            burst(cloud, scheduler, hosts, 1)
-            assert stopped.execute("SELECT count(*) FROM picks").fetchone() == (1,)
+    scheduler.reconcile()
+    with contextlib.closing(sqlite3.connect(cloud.state_dir / LEDGER)) as stopped:
+        stopped.execute("BEGIN IMMEDIATE")
+        assert burst(cloud, scheduler, hosts) == EVEN
+        assert "database is locked" in cloud.logged("WARNING")[0]
+        stopped.rollback()
+        later = database.time.monotonic() + 31
+        monkeypatch.setattr(database.time, "monotonic", lambda: later)
+        burst(cloud, scheduler, hosts, 1)
+        assert stopped.execute("SELECT count(*) FROM picks").fetchone() == (1,)
 
 
 def test_a_folder_that_is_removed_is_made_again(cloud, hosts):

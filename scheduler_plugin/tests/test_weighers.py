@@ -102,21 +102,24 @@ def test_an_unmeasured_host_neither_looks_idle_nor_squeezes_the_others(cloud, th
     assert warning.endswith(f"has no sample from the last 300 s for {third}")
 
 
-def test_the_other_resources_rank_when_one_query_is_empty(cloud):
+@pytest.mark.parametrize("ours", ["minmax", "headroom"])
+def test_the_other_resources_rank_when_one_query_is_empty(cloud, ours):
     cloud.measure("a", cpu=None, ram=0.9)
     cloud.measure("b", cpu=None, ram=0.2)
-    assert cloud.rank("minmax", [cloud.host("a", size=2), cloud.host("b")]) == ["b", "a"]
+    assert cloud.rank(ours, [cloud.host("a", size=2), cloud.host("b")]) == ["b", "a"]
     [warning] = cloud.logged("WARNING")
     assert "no usable cpu sample from the last 300 s for a, b (check cpu_query)" in warning
 
 
-def test_a_stale_sample_loses_to_a_fresh_one_and_then_allocation_decides(cloud):
+@pytest.mark.parametrize("ours", ["minmax", "headroom"])
+def test_a_stale_sample_loses_to_a_fresh_one_and_then_allocation_decides(cloud, ours):
     cloud.measure("a", age=600, cpu=0.05)
     cloud.measure("b", age=10, cpu=0.4)
     hosts, monitor = [cloud.host("a", size=2), cloud.host("b")], cloud.monitor()
-    assert cloud.rank("minmax", hosts, monitor=monitor) == ["b", "a"]
+    assert cloud.rank(ours, hosts, monitor=monitor) == ["b", "a"]
     cloud.now += 600  # with no refresh, as if the refresher hung
-    assert cloud.rank("minmax", hosts, monitor=monitor) == ["a", "b"]
+    assert cloud.rank(ours, hosts, monitor=monitor) == ["a", "b"]
+    assert cloud.weigh(ours, hosts, monitor=monitor) == cloud.weigh("nova-default", hosts)
     assert cloud.logged("WARNING")[-1].endswith("Prometheus (fake) has not answered for over 300 s")
 
 

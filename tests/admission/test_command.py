@@ -23,20 +23,6 @@ def weighbridge(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, env={"COLUMNS": "200"})
 
 
-@pytest.fixture
-def write(tmp_path):
-    def campaign(file=None, text="", **keys):
-        if file:
-            (tmp_path / file).write_bytes(text.encode())
-            keys["requests"] = {"file": file}
-        (tmp_path / "mine.yml").write_text(
-            yaml.safe_dump({"format": 1, "kind": "admission", "offers": OFFERS} | keys)
-        )
-        return tmp_path / "mine.yml"
-
-    return campaign
-
-
 def test_the_bare_command_compares_all_five(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = weighbridge("admission")

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import json
 import lzma
 import zipfile
 
@@ -17,20 +16,8 @@ LOG = "; Computer: made up\n" + "".join(f"{n} {n * 30} 0 {n * 100}{' -1' * 14}\n
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(name=None, content=None, offer=None, **keys):
-        if content:
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        file = {
-            "format": 1,
-            "kind": "admission",
-            "offers": [OFFER | (offer or {})],
-            "requests": {"file": name},
-        }
-        (tmp_path / "c.yml").write_text(json.dumps(file | keys))
-        return requests.of(definition.load(tmp_path / "c.yml"), 1)
-
-    return read
+def read(write):
+    return lambda *file, **keys: requests.of(definition.load(write(*file, **{"offers": [OFFER]} | keys)), 1)
 
 
 @pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
@@ -85,6 +72,6 @@ def test_what_may_be_a_mistake_is_named(read, text, words):
 
 def test_an_offer_in_another_unit_is_named(read):
     assert read()[1] == []
-    assert read(offer={"startup_s": 90000})[1] == [
+    assert read(offers=[OFFER | {"startup_s": 90000}])[1] == [
         "offer small: startup_s is 90,000, and its unit is seconds"
     ]

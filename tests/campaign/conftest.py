@@ -294,6 +294,30 @@ def out(tmp_path):
 
 
 @pytest.fixture
+def summary(out):
+    return lambda: json.loads((out / "summary.json").read_text())
+
+
+@pytest.fixture
+def once():
+    """Makes a listener for a run's progress, which acts at that step of that trial: by default, as Ctrl-C."""
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def listener(trial, step="", act=interrupt):
+        pending = [act]
+
+        def listen(message):
+            if pending and message.startswith(f"Trial {trial}") and step in message:
+                pending.pop()()
+
+        return listen
+
+    return listener
+
+
+@pytest.fixture
 def testbed(apis):
     return FakeTestbed(apis)
 

@@ -1,7 +1,5 @@
 """Trials whose policy had no load to go by, against the fakes of conftest.py."""
 
-import json
-
 import pytest
 
 from weighbridge.campaign.results import has_gaps
@@ -10,36 +8,32 @@ TWO = ["nova-default", "minmax"]
 WHOLE = {"cpu": 0.1, "ram": 0.1, "disk": 0.1, "net": 0.1}
 
 
-def summary(out):
-    return json.loads((out / "summary.json").read_text())
-
-
 def attempts(testbed):
     return sorted(policy for policy, _ in testbed.policies)
 
 
-def test_it_is_repeated_at_once_and_the_repeat_counts(run, apis, testbed, out):
+def test_it_is_repeated_at_once_and_the_repeat_counts(run, apis, testbed, summary):
     def mend(message):
         apis.prometheus_is_up |= "does not count" in message
 
     apis.prometheus_is_up = False
     assert not run(TWO, progress=mend).failed
     assert attempts(testbed) == ["minmax", "minmax", "nova-default"]
-    assert summary(out)["comparisons"][0]["pairs"] == 1
-    assert any("(minmax) ran again" in line for line in summary(out)["problems"])
+    assert summary()["comparisons"][0]["pairs"] == 1
+    assert any("(minmax) ran again" in line for line in summary()["problems"])
 
 
-def test_it_is_not_repeated_for_ever_and_is_left_out_until_a_resume(run, apis, testbed, out):
+def test_it_is_not_repeated_for_ever_and_is_left_out_until_a_resume(run, apis, testbed, out, summary):
     apis.prometheus_is_up = False
     (blind,) = run(TWO).failed
     assert (blind.policy, blind.status, len(testbed.policies)) == ("minmax", "complete", 3)
     assert "HTTP 503" in blind.warnings[0]
-    assert (summary(out)["comparisons"][0]["ratio"], summary(out)["left_out"]) == (None, [blind.number])
+    assert (summary()["comparisons"][0]["ratio"], summary()["left_out"]) == (None, [blind.number])
     assert "telemetry missing: left out" in (out / "report.html").read_text()
 
     apis.prometheus_is_up = True
     assert not run(TWO, resume=True).failed
-    assert (attempts(testbed).count("nova-default"), summary(out)["comparisons"][0]["pairs"]) == (1, 1)
+    assert (attempts(testbed).count("nova-default"), summary()["comparisons"][0]["pairs"]) == (1, 1)
 
 
 def test_a_gap_after_the_placements_leaves_the_trial_in(run, apis, testbed):

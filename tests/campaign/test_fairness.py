@@ -17,14 +17,6 @@ LEARNING = OWN_TYPE | {"learn_hints": True}
 BRIEF = {"inside": '[ "$DURATION" -lt 100 ] || exec sleep 20'}
 
 
-def interrupt_at(start):
-    def progress(message):
-        if message.startswith(start) and "measuring" in message:
-            raise KeyboardInterrupt
-
-    return progress
-
-
 def forced_hosts(apis):
     return [body["server"].get("availability_zone") for body in apis.requests]
 
@@ -123,7 +115,7 @@ def test_types_that_share_a_host_are_watched_in_turn(run, apis, tmp_path, monkey
     assert hints == {"a": "2", "b": "2", "c": "3"}  # a and c are on compute1
 
 
-def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, monkeypatch):
+def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, monkeypatch, once):
     def learn(*_, **__):
         (flavor,) = [each for each in apis.flavors.values() if each["name"] == f"{OWN}small"]
         others = profiles.Profile("small", "f1", 1, 1, {"cpu_cores": 9}, {})
@@ -132,7 +124,7 @@ def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, m
     keys, seen = LEARNING, []
     monkeypatch.setattr(profiles, "learn", learn)
     with pytest.raises(KeyboardInterrupt):
-        run(TWO, BRIEF, keys=keys, progress=interrupt_at("Trial 2"))
+        run(TWO, BRIEF, keys=keys, progress=once(2, "measuring"))
     first = (out / "trials/01/trial.json").read_text()
     apis.add("left by a kill", [TAG])
     monkeypatch.delattr(profiles, "learn")

@@ -17,6 +17,7 @@ REQUESTS = """request,submit_s,deadline_s,length,budget,input_mb,output_mb
 b,0.1,60,9,1,,
 c,0.2,60,5,0,,
 """
+TWO = ["nova-default", "minmax"]
 CALIBRATED = {"calibrate": True}
 
 
@@ -75,69 +76,55 @@ def test_a_job_that_loses_every_vm_is_paid_back(admit, apis):
     assert apis.servers == {}
 
 
-def test_an_interrupted_run_leaves_no_vm_and_is_resumed(admit, apis, testbed, out):
-    def interrupt(text):
-        if text.startswith("Trial 2") and "is ready" in text:
-            raise KeyboardInterrupt
-
-    policies = ("nova-default", "minmax")
+def test_an_interrupted_run_leaves_no_vm_and_is_resumed(admit, apis, testbed, out, once):
     with pytest.raises(KeyboardInterrupt):
-        admit(policies=policies, progress=interrupt)
+        admit(policies=TWO, progress=once(2, "is ready"))
     assert apis.servers == {}
     assert report.build(results.read(out)).problems == ["Only 1 of 2 trials have run."]
-    found = admit(policies=policies, resume=True)
+    found = admit(policies=TWO, resume=True)
     assert ([each.number for each in found.run.trials], len(testbed.policies)) == ([1, 2], 3)
     assert "from Nova's usual scheduler nova-default" in report.build(found).answer
 
 
-def test_an_outage_stops_the_run_and_counts_against_no_policy(admit, apis, out, monkeypatch):
-    def lose_a_host(text):
-        if text.startswith("Trial 2") and "setting the policy" in text:
-            apis.down.add("compute2")
-
+def test_an_outage_stops_the_run_and_counts_against_no_policy(admit, apis, out, monkeypatch, once):
     monkeypatch.setattr(outages, "PATIENCE_S", 0)
-    policies = ("nova-default", "minmax")
     with pytest.raises(WeighbridgeError, match=r"Trial 2 of 2.*compute2 is down.*\n.*add --resume"):
-        admit(policies=policies, progress=lose_a_host)
+        admit(policies=TWO, progress=once(2, "setting the policy", lambda: apis.down.add("compute2")))
     assert ([each.number for each in results.read(out).run.trials], apis.servers) == ([1], {})
 
     apis.down.clear()
-    assert [each.error for each in admit(policies=policies, resume=True).run.trials] == [None, None]
+    assert [each.error for each in admit(policies=TWO, resume=True).run.trials] == [None, None]
 
 
 def test_a_trial_whose_policy_placed_blind_is_repeated_and_meanwhile_left_out(admit, apis, testbed):
-    apis.prometheus_is_up, policies = False, ("nova-default", "minmax")
-    found = report.build(admit(policies=policies))
+    apis.prometheus_is_up = False
+    found = report.build(admit(policies=TWO))
     assert sorted(policy for policy, _ in testbed.policies) == ["minmax", "minmax", "nova-default"]
     assert ([each.arm for each in found.points], found.comparisons) == (["nova-default"], [])
     assert "(minmax) is left out" in found.problems[0]
 
     apis.prometheus_is_up = True
-    found = report.build(results.read(admit(policies=policies, resume=True).folder))
+    found = report.build(results.read(admit(policies=TWO, resume=True).folder))
     assert (len(testbed.policies), len(found.comparisons)) == (4, 1)
     assert any("it ran again" in line for line in found.problems)
 
 
 def test_every_trial_of_a_calibrated_run_does_the_same_work_even_when_resumed(
-    admit, apis, tmp_path, out, monkeypatch
+    admit, apis, tmp_path, out, monkeypatch, once
 ):
-    def interrupt(text):
-        if text.startswith("Trial 2"):
-            raise KeyboardInterrupt
-
     def fake_timer(rate):
         monkeypatch.setattr(calibration, "_median_s", lambda guests, script, length, log: length / rate)
 
     offers = [{"name": "small", "speed": 10, "price_per_h": 1, "startup_s": 30}]
     options = {
-        "policies": ("nova-default", "minmax"),
+        "policies": TWO,
         "live_keys": CALIBRATED,
         "keys": {"offers": offers, "repetitions": 2},
     }
     options["keys"]["requests"] = {"file": "requests.csv", "count": 2}
     fake_timer(1005)
     with pytest.raises(KeyboardInterrupt):
-        admit(progress=interrupt, **options)
+        admit(progress=once(2), **options)
     fake_timer(50)
     found = admit(resume=True, **options)
     assert (tmp_path / "ran").read_text().split() == ["704", "905"] * 4
@@ -161,16 +148,12 @@ def test_guests_that_start_slowly_stretch_the_clock_and_the_work_alike(admit, mo
 
 
 @pytest.mark.parametrize("is_stopped", [False, True])
-def test_a_repetitions_arms_meet_the_same_neighbours_even_when_resumed(admit, apis, out, is_stopped):
-    def interrupt(text):
-        if is_stopped and text.startswith("Trial 2"):
-            raise KeyboardInterrupt
-
+def test_a_repetitions_arms_meet_the_same_neighbours_even_when_resumed(admit, apis, out, is_stopped, once):
     neighbours = [{"name": "other", "flavor": "small", "workload": "idle"}]
     keys = {"background": "shared", "warmup_s": 0, "neighbours": neighbours}
-    options = {"policies": ("nova-default", "minmax"), "live_keys": keys}
+    options = {"policies": TWO, "live_keys": keys}
     with suppress(KeyboardInterrupt):
-        admit(progress=interrupt, **options)
+        admit(progress=once(2) if is_stopped else lambda text: None, **options)
     assert apis.servers == {}
     found = admit(resume=True, **options)
     asked = [each["server"].get("host") for each in apis.requests if each["server"]["name"] == "other"]

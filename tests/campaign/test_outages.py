@@ -1,7 +1,6 @@
 """Against the fakes of conftest.py. molecule/default/tests/test_faults.py does the like to a real lab."""
 
 import errno
-import json
 import shutil
 from pathlib import Path
 
@@ -18,26 +17,11 @@ def _impatient(monkeypatch):
     monkeypatch.setattr(outages, "PATIENCE_S", 0)
 
 
-def once(trial, step, act):
-    """A listener for a run's progress."""
-    pending = [act]
-
-    def listen(message):
-        if pending and message.startswith(f"Trial {trial}") and step in message:
-            pending.pop()()
-
-    return listen
-
-
 def statuses(out):
     return [trial.status for trial in results.read(out).trials]
 
 
-def problems(out):
-    return json.loads((out / "summary.json").read_text())["problems"]
-
-
-def test_a_trial_that_was_placed_a_host_short_runs_again_when_the_host_is_back(run, apis, out):
+def test_a_trial_that_was_placed_a_host_short_runs_again_when_the_host_is_back(run, apis, once, summary):
     stop = once(2, "setting the policy", lambda: apis.down.add("compute2"))
 
     def listen(message):
@@ -47,11 +31,12 @@ def test_a_trial_that_was_placed_a_host_short_runs_again_when_the_host_is_back(r
 
     assert not run(TWO, progress=listen).failed
     assert any(
-        "ran again" in line and "a host short: in Nova compute2 is down" in line for line in problems(out)
+        "ran again" in line and "a host short: in Nova compute2 is down" in line
+        for line in summary()["problems"]
     )
 
 
-def test_a_host_that_stays_down_stops_the_run_and_fails_no_policy(run, apis, fake_ssh, out):
+def test_a_host_that_stays_down_stops_the_run_and_fails_no_policy(run, apis, fake_ssh, out, once):
     def die():
         apis.down.add("compute1")
         fake_ssh.with_suffix(".down").touch()
@@ -75,13 +60,13 @@ def test_a_trial_is_not_repeated_for_ever(run, apis, out):
     assert statuses(out) == ["interrupted"]
 
 
-def test_a_nova_that_stops_answering_ends_in_a_message(run, apis, out):
+def test_a_nova_that_stops_answering_ends_in_a_message(run, apis, out, once):
     with pytest.raises(WeighbridgeError, match=r"(?s)503.*add --resume") as raised:
         run(TWO, progress=once(2, "setting the policy", lambda: setattr(apis, "nova_is_up", False)))
     assert (raised.value.exit_code, statuses(out)) == (1, ["complete"])
 
 
-def test_a_disk_that_fills_loses_no_finished_trial(run, apis, out, monkeypatch):
+def test_a_disk_that_fills_loses_no_finished_trial(run, apis, out, monkeypatch, once):
     write = Path.write_text
 
     def no_space(path, text, **how):
@@ -112,7 +97,7 @@ def test_a_measured_guest_that_died_fails_the_trial(run, fake_ssh):
     assert found.failed[0].error == "../db: ssh to 127.0.0.1 exited with 255: No route to host"
 
 
-def test_only_retry_repeats_what_failed_or_had_a_gap_and_the_report_says_so(run, apis, out):
+def test_only_retry_repeats_what_failed_or_had_a_gap_and_the_report_says_so(run, apis, summary):
     def spoil(message):
         apis.refused = {"../db"} if message.startswith("Trial 1") else set()
         apis.prometheus_is_up = not (message.startswith("Trial 2") and "deleting" in message)
@@ -124,5 +109,5 @@ def test_only_retry_repeats_what_failed_or_had_a_gap_and_the_report_says_so(run,
     found = run(three, resume=True, retry=True)
 
     assert (found.kept(retry=True), found.trials[2]) == ({1, 2, 3}, third)
-    again = [line.rpartition("interrupted/: ")[2] for line in problems(out) if "ran again" in line]
+    again = [line.rpartition("interrupted/: ")[2] for line in summary()["problems"] if "ran again" in line]
     assert again == ["../db: Nova did not start it: No valid host was found.", "it lacked telemetry."]

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 from pathlib import Path
@@ -22,7 +21,7 @@ def test_a_run_says_between_repetitions_how_many_are_left(run):
     ]
 
 
-def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, testbed, out):
+def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, testbed, out, summary):
     apis.add("leftover", [TAG])
     apis.add("someone else's", [])
     children = psutil.Process().children()
@@ -39,7 +38,7 @@ def test_every_policy_gets_the_same_vms_on_an_emptied_cloud(run, apis, testbed, 
     assert trial.placements[1].load_before["compute1"]["cpu"] == 0.05
     assert {sample.host for sample in found.host_load(trial)} == {"compute1", "compute2"}
     assert (out / "trials/02/raw/2-server.log").read_text() == SYSBENCH.read_text()
-    assert "proves no difference" in json.loads((out / "summary.json").read_text())["answer"]
+    assert "proves no difference" in summary()["answer"]
 
 
 def test_a_failed_trial_is_kept_and_the_next_one_runs(run, apis, out):

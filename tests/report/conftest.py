@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from weighbridge.campaign import Campaign, results
@@ -100,3 +102,8 @@ def invent(folder, throughputs, web_name="web", web_p95_ms=50, batch=(), measure
 @pytest.fixture
 def invented(tmp_path):
     return lambda *throughputs, name="results", **options: invent(tmp_path / name, throughputs, **options)
+
+
+@pytest.fixture
+def rows_of():
+    return lambda path: list(csv.DictReader(path.read_text().splitlines()))

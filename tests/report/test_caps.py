@@ -1,6 +1,5 @@
 """A figure at a tool's cap is a lower bound."""
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -60,18 +59,16 @@ def test_a_verdict_stands_only_if_any_figure_beyond_the_cap_bears_it_out(
     assert "at the tool's cap" in found.headline
 
 
-def test_it_is_marked_wherever_it_or_its_ratio_appears(with_latencies, capsys, monkeypatch):
+def test_it_is_marked_wherever_it_or_its_ratio_appears(with_latencies, rows_of, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     report(folder := with_latencies(50, CAP, 60, CAP, 55, CAP).folder)
     for text in capsys.readouterr().out, (folder / "report.html").read_text("utf-8"):
         assert set(re.findall(r"(.)(?:100,000(?! ms)|1,823)", text)) == {AT_LEAST}
         assert "a lower bound" in text
-    tables = {
-        name: list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
-        for name in ("vms", "comparisons")
+    assert {row["p95_ms"] for row in rows_of(folder / "vms.csv") if row["p95_at_cap"] == "True"} == {
+        "100000.0"
     }
-    assert {row["p95_ms"] for row in tables["vms"] if row["p95_at_cap"] == "True"} == {"100000.0"}
-    assert [row["bound"] for row in tables["comparisons"]] == ["", "lower", "", ""]
+    assert [row["bound"] for row in rows_of(folder / "comparisons.csv")] == ["", "lower", "", ""]
     assert json.loads((folder / "summary.json").read_bytes())["trials"][1]["measurements"]["database"][
         "p95_at_cap"
     ]

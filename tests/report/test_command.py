@@ -1,4 +1,3 @@
-import csv
 import json
 
 import pytest
@@ -42,10 +41,9 @@ def test_the_report_has_what_differed_between_the_arms_and_from_the_defaults(inv
     assert "history_window = 30" in page
 
 
-def test_a_name_is_no_formula_in_a_spreadsheet(invented):
+def test_a_name_is_no_formula_in_a_spreadsheet(invented, rows_of):
     report(folder := invented(4, 2, web_name="=1+1").folder)
-    with (folder / "comparisons.csv").open() as file:
-        rows = list(csv.DictReader(file))
+    rows = rows_of(folder / "comparisons.csv")
     assert [row["vm"] for row in rows] == ["database", "database", "'=1+1", "'=1+1"]
     assert float(rows[0]["difference"]) == -2
     assert ",'=1+1," in (folder / "vms.csv").read_text()

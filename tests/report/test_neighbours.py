@@ -1,7 +1,5 @@
 """A gain at the neighbours' cost shows."""
 
-import csv
-
 import pytest
 
 from weighbridge.cli.report import report
@@ -62,16 +60,13 @@ def test_the_page_names_a_busy_neighbour_that_reports_nothing(invented):
     assert "a cost to them would not show: batch.<" in (folder / "report.html").read_text()
 
 
-def test_they_are_under_the_answer_and_in_the_tables(invented, capsys, monkeypatch):
+def test_they_are_under_the_answer_and_in_the_tables(invented, rows_of, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     report(folder := invented(*GAIN, batch=LOSS).folder)
     assert (
         "batch throughput minmax worse 0.50" in " ".join(capsys.readouterr().out.split()).split("Against")[1]
     )
-    vms, compared = (
-        list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
-        for name in ("vms", "comparisons")
-    )
+    vms, compared = rows_of(folder / "vms.csv"), rows_of(folder / "comparisons.csv")
     assert tuple(float(row["throughput"]) for row in vms if row["vm"] == "batch") == LOSS
     assert [(row["vm"], row["verdict"]) for row in compared if row["is_neighbour"] == "True"] == [
         ("batch", "worse")

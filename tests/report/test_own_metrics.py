@@ -1,7 +1,5 @@
 """A workload's own metrics are judged by their direction, and shown like any other figure."""
 
-import csv
-
 import pytest
 
 from weighbridge.campaign import results
@@ -52,7 +50,7 @@ def test_a_metric_below_zero_has_a_difference_and_a_bar_to_the_left(with_lags):
     assert policy.start < policy.end == baseline.start < baseline.end
 
 
-def test_they_are_shown_and_exported_as_text(with_lags, capsys, monkeypatch):
+def test_they_are_shown_and_exported_as_text(with_lags, rows_of, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     report(folder := with_lags(*HALVED).folder)
     printed, page = capsys.readouterr().out, (folder / "report.html").read_text()
@@ -62,7 +60,7 @@ def test_they_are_shown_and_exported_as_text(with_lags, capsys, monkeypatch):
         False,
         False,
     )
-    rows = list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
+    rows = rows_of(folder / "metrics.csv")
     assert tuple(float(row["value"]) for row in rows if row["metric"] == "lag") == HALVED
     assert rows[0]["unit"] == "'=frames"
 

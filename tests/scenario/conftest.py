@@ -25,7 +25,7 @@ y,1200,2.25,4096,0,0
 
 @pytest.fixture
 def folder(tmp_path):
-    """Makes a small scenario. Each keyword gives a file's content, an (old, new) pair or a function."""
+    """Makes a small scenario. Each keyword gives a file's content, (old, new), more columns or a function."""
     numbers = itertools.count()
 
     def make(**changes):
@@ -37,6 +37,10 @@ def folder(tmp_path):
             if isinstance(change, tuple):
                 assert change[0] in files[name]
                 files[name] = files[name].replace(*change)
+            elif isinstance(change, dict):
+                columns = ([heading, *cells] for heading, cells in change.items())
+                rows = zip(files[name].splitlines(), *columns, strict=True)
+                files[name] = "".join(",".join(map(str, row)) + "\n" for row in rows)
             else:
                 files[name] = change(files[name]) if callable(change) else change
         for name, content in files.items():

@@ -7,12 +7,6 @@ from weighbridge.errors import InputError
 from weighbridge.scenario import load
 
 
-def with_column(name, *cells):
-    return lambda text: "".join(
-        f"{line},{cell}\n" for line, cell in zip(text.splitlines(), (name, *cells), strict=True)
-    )
-
-
 def test_defaults_are_filled_in(folder):
     scenario = load(folder())
     host = scenario.hosts.iloc[0]
@@ -53,10 +47,8 @@ def test_requests_are_in_order_of_arrival_then_file_and_demand_follows(folder):
 def test_aggregates_zones_and_extra_specs(folder):
     scenario = load(
         folder(
-            hosts=lambda text: with_column("zone", "east", "")(
-                with_column("aggregates", "ssd | db", "")(text)
-            ),
-            requests=with_column("extra_specs", "ssd=true|cores== 4", ""),
+            hosts={"aggregates": ["ssd | db", ""], "zone": ["east", ""]},
+            requests={"extra_specs": ["ssd=true|cores== 4", ""]},
             scenario="aggregates: {ssd: {ssd: true, rack: 007}}",
         )
     )
@@ -145,7 +137,7 @@ def european_thousands(text):
     ("file", "change", "message"),
     [
         ("hosts", ("ram_mb", "memory"), "row 1: missing column ram_mb; it has the unknown 'memory'"),
-        ("hosts", with_column("VCPUs", "1", "1"), "row 1: duplicate column vcpus"),
+        ("hosts", {"VCPUs": ["1", "1"]}, "row 1: duplicate column vcpus"),
         ("hosts", ("b,16", "a,16"), "row 3: duplicate host 'a', first in row 2"),
         ("hosts", ("b,16", ",16"), "row 3: host is empty"),
         ("hosts", ("b,16", "b,-16"), "row 3: vcpus is -16, but must not be negative"),
@@ -159,7 +151,7 @@ def european_thousands(text):
         ("hosts", european_thousands, "row 2: disk_gb is '4.000', which may be a fraction or thousands"),
         ("hosts", (",4,", ',"4,5",'), "row 3: cpu_allocation_ratio is '4,5', but '1.5' has another decimal"),
         ("hosts", lambda text: text + "Total,24,1,1,1,1,1\n", "row 4: 'Total' is the sum of the other rows"),
-        ("hosts", with_column("reserved_ram_mb", "0", "70000"), "row 3: reserved_ram_mb is above ram_mb"),
+        ("hosts", {"reserved_ram_mb": ["0", "70000"]}, "row 3: reserved_ram_mb is above ram_mb"),
         ("hosts", lambda text: text + ",24,196608,4500,5.5,150,2000\n", "row 4: host is empty"),
         (
             "demand",
@@ -172,8 +164,8 @@ def european_thousands(text):
         ("requests", ("x,0,900", "x,0,0"), "row 2: lifetime_s is 0, but must be above 0"),
         ("requests", ("web", '"web'), "row 2: a quote is misplaced or never closed"),
         ("requests", ("web\ny,300", '"w\neb"\n\ny,-1'), "row 5: arrival_s is -1"),
-        ("requests", with_column("zone", "", "west"), "row 3: unknown zone 'west'; hosts are in nova"),
-        ("requests", with_column("extra_specs", "ssd", ""), "row 2: extra_specs: 'ssd' is not of the form"),
+        ("requests", {"zone": ["", "west"]}, "row 3: unknown zone 'west'; hosts are in nova"),
+        ("requests", {"extra_specs": ["ssd", ""]}, "row 2: extra_specs: 'ssd' is not of the form"),
         ("demand", ("y,1200", "z,1200"), "row 5: unknown VM 'z'"),
         ("demand", lambda text: "Title\n" + text.replace("y,1200", "\n\nz,1"), "row 8: unknown VM 'z'"),
         ("demand", ("y,1200", "x,0"), "row 5: duplicate sample of 'x' at 0 s"),

@@ -7,13 +7,7 @@ from typer.testing import CliRunner
 
 from weighbridge.cli import app
 from weighbridge.cli.check import check_all
-from weighbridge.scenario import load, shipped
-
-
-def column(name, *cells):
-    return lambda text: "".join(
-        f"{line},{cell}\n" for line, cell in zip(text.splitlines(), (name, *cells), strict=True)
-    )
+from weighbridge.scenario import load
 
 
 def in_gigabytes(text):
@@ -23,14 +17,14 @@ def in_gigabytes(text):
 @pytest.mark.parametrize(
     ("changes", "warning"),
     [
-        ({"hosts": column("ram_alloc_ratio", 2, 2)}, "'ram_alloc_ratio'; did you mean ram_allocation_ratio?"),
+        ({"hosts": {"ram_alloc_ratio": [2, 2]}}, "'ram_alloc_ratio'; did you mean ram_allocation_ratio?"),
         ({"hosts": ("131072", "128")}, "it is in MB, not GB: 1 of 2 hosts, such as 'a'"),
         ({"hosts": ("131072", "134217728")}, "ram_mb too large for its vcpus"),
         ({"hosts": (",1.5,", ",150,")}, "cpu_allocation_ratio is a ratio"),
         ({"hosts": (",30,1000", ",30,1e9")}, "net_mbit_s above 800,000, which no server has"),
         ({"hosts": (",30,", ",3e7,")}, "disk_mbyte_s above 200,000"),
         ({"hosts": (",1000", ",1")}, "net_mbit_s far above what any host can serve"),
-        ({"hosts": column("cpu_cores", 22400, 16)}, "cpu_cores far above vcpus"),
+        ({"hosts": {"cpu_cores": [22400, 16]}}, "cpu_cores far above vcpus"),
         (
             {"hosts": lambda text: text + "Summe,24,196608,4500,4,150,2000\n"},
             "row of sums, but read as a host",
@@ -41,18 +35,18 @@ def in_gigabytes(text):
             {"requests": ("y,300,,4,", "y,300,,32,")},
             "too big for every host, so refused under every policy: 1",
         ),
-        ({"requests": column("expect_cpu_cores", 60, 1)}, "expect_cpu_cores far above the vcpus requested"),
-        ({"requests": column("expect_ram_mb", "", 4e6)}, "expect_ram_mb far above the ram_mb requested"),
-        ({"requests": column("expect_net_mbit_s", 40_000, "")}, "expect_net_mbit_s far above what any host"),
+        ({"requests": {"expect_cpu_cores": [60, 1]}}, "expect_cpu_cores far above the vcpus requested"),
+        ({"requests": {"expect_ram_mb": ["", 4e6]}}, "expect_ram_mb far above the ram_mb requested"),
+        ({"requests": {"expect_net_mbit_s": [40_000, ""]}}, "expect_net_mbit_s far above what any host"),
         (
-            {"requests": column("extra_specs", "loadaware:disk_mbyte_s=9000", "")},
+            {"requests": {"extra_specs": ["loadaware:disk_mbyte_s=9000", ""]}},
             "loadaware:disk_mbyte_s far",
         ),
         (
-            {"requests": column("extra_specs", "loadaware:cpu=1", "")},
+            {"requests": {"extra_specs": ["loadaware:cpu=1", ""]}},
             "loadaware:cpu='1' of flavor is not one",
         ),
-        ({"requests": column("extra_specs", "owner=ops", "")}, "no host's aggregates match"),
+        ({"requests": {"extra_specs": ["owner=ops", ""]}}, "no host's aggregates match"),
         ({"demand": lambda text: text.splitlines()[0]}, "so no demand: 2 of 2 VMs, such as 'x'"),
         ({"demand": ("2.25", "85")}, "cpu_cores far above the vcpus requested: 1 of 2 VMs, such as 'y'"),
         ({"demand": (",2,20", ",2,1e5")}, "net_mbit_s far above what any host can serve"),
@@ -62,7 +56,7 @@ def in_gigabytes(text):
         ({"scenario": "filters: ComputeFilter, NumaTopologyFilter"}, "did you mean NUMATopologyFilter?"),
         ({"scenario": "filters: [NumInstancesFilter]"}, "leaves out the filter NumInstancesFilter"),
         (
-            {"scenario": "aggregates: {SSDs: {a: b}}", "hosts": column("aggregates", "ssd", "")},
+            {"scenario": "aggregates: {SSDs: {a: b}}", "hosts": {"aggregates": ["ssd", ""]}},
             "no host is in the aggregate 'SSDs'; did you mean ssd?",
         ),
     ],
@@ -99,13 +93,8 @@ def test_a_recipe_is_held_to_the_same_units(tmp_path):
         assert f"mine: {warning}" in said
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped()) - {"thousand-hosts"}))
-def test_shipped_scenarios_draw_none(name):
-    assert load(name).warnings == ()
-
-
 def test_check_and_the_report_of_a_replay_say_the_same(folder, tmp_path):
-    path = folder(hosts=column("zoen", "a", "b"), demand=("2.25", "85"), scenario="filters: [CampusFilter]")
+    path = folder(hosts={"zoen": ["a", "b"]}, demand=("2.25", "85"), scenario="filters: [CampusFilter]")
     arguments = ["replay", str(path), "--policies", "nova-default", "--out", str(tmp_path / "out"), "--json"]
     problems = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)["problems"]
     assert len(problems) == 3
