@@ -12,4 +12,4 @@ dependencies:
   community.crypto: 3.5.0
   community.general: 13.5.0
   openstack.cloud: 2.6.0
-build_ignore: [.*, "*.pyc", "*.tar.gz", dist, molecule, results, scheduler_plugin/tests, tests]
+build_ignore: [.*, "*.pyc", "*.tar.gz", dist, molecule, playbooks/collections, results, scheduler_plugin/tests, tests]

@@ -12,7 +12,7 @@ import testinfra
 
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.telemetry import Telemetry
-from weighbridge.testbed.lab import Lab, policy_of
+from weighbridge.testbed.driver import Driver, policy_of
 from weighbridge.testbed.recall import Recall
 
 
@@ -23,7 +23,7 @@ def inventory():
 
 @pytest.fixture(scope="session")
 def lab(inventory):
-    lab = Lab(inventory)
+    lab = Driver(inventory)
     lab.enter()
     return lab
 

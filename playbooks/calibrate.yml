@@ -1,11 +1,15 @@
 ---
 # Writes HOST.json for each compute into the lab's state folder, under calibration/.
+- name: Resolve the inventory
+  ansible.builtin.import_playbook: resolve.yml
+
 - name: Calibration
   hosts: computes
+  gather_facts: false
   serial: 1  # hosts may share a disk or a link
   any_errors_fatal: true
   roles:
-    - role: calibrate
-      calibrate_address: "{{ testbed_guest_subnet | spare_address }}"
-      calibrate_client_prefix: [nsenter, "--net=/run/netns/{{ lab.fabric }}"]
-      calibrate_output_dir: "{{ lab.state_dir }}/calibration"
+    - role: weighbridge.lab.calibrate
+      calibrate_address: "{{ testbed.spare_address }}"
+      calibrate_client_prefix: "{{ testbed.network_prefix }}"
+      calibrate_output_dir: "{{ testbed.paths.state_dir }}/calibration"

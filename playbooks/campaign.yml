@@ -3,6 +3,7 @@
 # Timed work is Python's, so this only starts it.
 - name: Campaign
   hosts: localhost
+  gather_facts: false
   tasks:
     - name: Run the campaign on the lab as it is
       ansible.builtin.command:

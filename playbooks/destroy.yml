@@ -1,27 +1,16 @@
 ---
-- name: Find the kind of testbed
+- name: Resolve the inventory
   ansible.builtin.import_playbook: kind.yml
-
-- name: Checks
-  hosts: localhost
-  tasks:
-    - name: Check the lab's name, from which the paths to remove are made
-      ansible.builtin.import_role:
-        name: lab_inventory
-        tasks_from: name
-      vars:
-        lab_inventory_name: "{{ testbed_name }}"
+  vars:
+    testbed_needs: []
 
 - name: Teardown
   hosts: localhost:&lab_machines
+  gather_facts: false
   tasks:
     - name: Remove the lab's containers, cgroups, disks, namespaces and state
-      lab_remove:
-        fabric: "{{ lab.fabric }}"
-        cgroup: "{{ lab.cgroup }}"
-        state_dir: "{{ lab.state_dir }}"
-        run_dir: "{{ lab.run_dir }}"
-        images_dir: "{{ lab.cache_dir }}/images"
+      weighbridge.lab.lab_remove:
+        lab: "{{ testbed.paths }}"
 
 # A cloud that the kit did not build loses only what the kit added.
 - name: Remove the plugin from an existing cloud
@@ -31,17 +20,18 @@
 
 - name: Removing the kit's project
   hosts: localhost:&existing_cloud
+  gather_facts: false
   vars:
-    ansible_python_interpreter: "{{ api_python }}"
-  environment: "{{ admin_environment }}"
+    ansible_python_interpreter: "{{ testbed.api_python }}"
+  environment: "{{ (testbed.regions.values() | first).admin_environment }}"
   tasks:
     - name: Remove the project and all that is in it
       ansible.builtin.import_role:
-        name: project
+        name: weighbridge.lab.project
         tasks_from: remove
       vars:
-        project_name: "{{ own_name }}"
-        project_dir: "{{ lab.state_dir }}"
+        project_name: "{{ testbed.own_name }}"
+        project_dir: "{{ testbed.paths.state_dir }}"
 
 # On lab hosts, the cloud has gone with them.
 - name: Destroy a Kolla cloud

@@ -1,24 +1,25 @@
 ---
+- name: Resolve the inventory
+  ansible.builtin.import_playbook: resolve.yml
+
 - name: Readiness
   hosts: localhost
+  gather_facts: false
   tags: [ready]
-  vars:
-    ansible_python_interpreter: "{{ api_python }}"
+  vars_files: [vars/regions.yml]
   tasks:
     - name: Boot a VM on every compute, log in to it and delete it
-      boot_probe:
-        hosts: "{{ region.computes }}"
-        image: weighbridge
-        network: weighbridge
-        keypair: weighbridge
-        key_file: "{{ lab.state_dir }}/guest_key"
-        trait_specs: >-
-          {{ dict(region.computes | zip(region.computes | map('extract', described.computes, 'trait_specs'))) }}
+      weighbridge.lab.boot_probe:
+        computes: "{{ region.record.computes }}"
+        image: "{{ region.record.image }}"
+        network: "{{ region.record.network }}"
+        keypair: "{{ region.record.keypair }}"
+        key_file: "{{ region.record.guest_key }}"
       vars:
-        described: "{{ lookup('file', lab.state_dir ~ '/cloud' ~ region_suffix ~ '.json') | from_json }}"
-      environment: "{{ api_environment }}"
-      loop: "{{ region_names }}"
+        ansible_python_interpreter: "{{ testbed.api_python }}"
+      environment: "{{ region.environment }}"
+      loop: "{{ testbed.regions | list }}"
       loop_control:
-        loop_var: each_region
+        loop_var: region_name
       # On other clouds `run` does this itself, by the way in that the inventory declares.
-      when: cloud_kind == 'quick'
+      when: testbed.kind == 'quick'

@@ -1,14 +1,19 @@
 ---
 # Writes the cloud's own filters and weighers to answer_file, and changes nothing.
+- name: Resolve the inventory
+  ansible.builtin.import_playbook: resolve.yml
+  vars:
+    testbed_needs: []
+
 - name: The scheduler's own settings
   hosts: controllers[0]
+  gather_facts: false
+  vars_files: [vars/scheduler.yml]
   tasks:
     - name: Read them
       ansible.builtin.import_role:
-        name: scheduler
+        name: weighbridge.lab.scheduler
         tasks_from: own
-      vars:
-        scheduler_built_by_kit: "{{ cloud_kind != 'existing' }}"
 
     - name: Answer
       ansible.builtin.copy:

@@ -1,34 +1,39 @@
 ---
 - name: Kolla's hosts
   hosts: kolla_servers
+  gather_facts: false
   any_errors_fatal: true
   vars:
-    kolla_top_groups: "{{ {'control': ['controllers'], 'monitoring': ['controllers']} | combine(kolla_groups | default({}, true)) }}"
+    kolla_top_groups: "{{ {'control': ['controllers'], 'monitoring': ['controllers']} | combine(testbed.declared.kolla_groups) }}"
+    region: "{{ testbed.regions.values() | selectattr('kolla_servers', 'contains', inventory_hostname) | first }}"
   pre_tasks:
     - name: Read Kolla's settings
       ansible.builtin.import_role:
-        name: kolla_config
+        name: weighbridge.lab.kolla_config
         tasks_from: settings
       vars:
-        kolla_config_globals: "{{ kolla_globals | default({}) }}"
-        kolla_config_user_dir: "{{ kolla_settings_dir | default('') }}"
-        kolla_config_region_globals: "{{ kolla_region_globals }}"
+        kolla_config_globals: "{{ testbed.declared.kolla_globals }}"
+        kolla_config_user_dir: "{{ testbed.declared.kolla_settings_dir }}"
+        kolla_config_region_globals: "{{ region.kolla_globals }}"
   roles:
-    - role: kolla_hosts
+    - role: weighbridge.lab.kolla_hosts
       kolla_hosts_settings: "{{ kolla_config_settings }}"
-      kolla_hosts_bootstrap: "{{ kolla_bootstrap | default(true) }}"
+      kolla_hosts_bootstrap: "{{ testbed.declared.kolla_bootstrap }}"
       kolla_hosts_peers:
-        all: "{{ kolla_region_servers }}"
+        all: "{{ region.kolla_servers }}"
         control: "{{ kolla_top_groups.control | select('in', groups) | map('extract', groups) | flatten }}"
         monitoring: "{{ kolla_top_groups.monitoring | select('in', groups) | map('extract', groups) | flatten }}"
-      kolla_hosts_owner: "{{ testbed_name }}"
-      kolla_hosts_has_passwords: "{{ (kolla_dir ~ '/passwords.yml') is file or (kolla_settings_dir | default('/dev/null') ~ '/passwords.yml') is file }}"
+      kolla_hosts_owner: "{{ testbed.name }}"
+      kolla_hosts_has_passwords: >-
+        {{ [region.kolla_dir, testbed.declared.kolla_settings_dir] | select | map('regex_replace', '$', '/passwords.yml') | select('file') is any }}
       kolla_hosts_is_compute: "{{ 'computes' in group_names }}"
   tasks:
     - name: Make what the scheduler's container mounts
       ansible.builtin.include_role:
-        name: scheduler
+        name: weighbridge.lab.scheduler
         tasks_from: mounts
+      vars:
+        scheduler_installer: kolla
       when: "'controllers' in group_names"
 
     - name: Let aggregates be exclusive
@@ -40,15 +45,14 @@
 
 - name: Kolla-Ansible
   hosts: localhost:&kolla_cloud
+  gather_facts: false
+  vars_files: [vars/regions.yml]
   tasks:
     - name: Deploy each region, that with Keystone first
       ansible.builtin.include_tasks: tasks/region_kolla.yml
-      loop: "{{ region_names }}"
+      loop: "{{ testbed.regions | list }}"
       loop_control:
-        loop_var: each_region
+        loop_var: region_name
 
     - name: Note where each host is
-      ansible.builtin.copy:
-        content: "{{ layout | to_json }}"
-        dest: "{{ layout_file }}"
-        mode: "0600"
+      ansible.builtin.import_tasks: tasks/layout.yml

@@ -5,25 +5,28 @@
 
 - name: Topology
   hosts: localhost
+  gather_facts: false
+  vars_files: [vars/regions.yml]
   vars:
-    ansible_python_interpreter: "{{ api_python }}"
-  environment: "{{ api_environment }}"
+    ansible_python_interpreter: "{{ testbed.api_python }}"
   tasks:
     - name: Say what a first run would make
-      when: ansible_check_mode and (lab.state_dir ~ '/clouds.yaml') is not file
+      when: ansible_check_mode and (state_dir ~ '/clouds.yaml') is not file
       block:
         - name: Make the image, the key pair and the flavors
           ansible.builtin.debug:
             msg: >-
-              In the kit's project: the image {{ own_name }}, the key pair weighbridge, and the flavors
-              {{ topology_flavors | default({}) | map('regex_replace', '^', flavor_prefix) | join(', ') }}
+              In the kit's project: the image {{ testbed.own_name }}, the key pair weighbridge, and the flavors
+              {{ testbed.topology.flavors | map('regex_replace', '^', testbed.own_name ~ '.') | join(', ') }}
           changed_when: true
 
         - name: Stop, since there is no project to look into
           ansible.builtin.meta: end_play
 
     - name: Make what is declared in each region
-      ansible.builtin.include_tasks: tasks/region_topology.yml
-      loop: "{{ region_names }}"
+      ansible.builtin.include_tasks:
+        file: tasks/region_topology.yml
+        apply: {environment: "{{ region.environment }}"}
+      loop: "{{ testbed.regions | list }}"
       loop_control:
-        loop_var: each_region
+        loop_var: region_name

@@ -5,19 +5,20 @@
 
 - name: Plan
   hosts: localhost
+  gather_facts: false
+  vars_files: [vars/regions.yml]
   vars:
-    ansible_python_interpreter: "{{ api_python }}"
-  environment: "{{ api_environment }}"
+    ansible_python_interpreter: "{{ testbed.api_python }}"
   tasks:
     - name: Compare the declaration with each region that is built
       ansible.builtin.include_tasks: tasks/region_plan.yml
-      loop: "{{ region_names }}"
+      loop: "{{ testbed.regions | list }}"
       loop_control:
-        loop_var: each_region
-      when: (lab.state_dir ~ '/cloud' ~ region_suffix ~ '.json') is file
+        loop_var: region_name
+      when: (state_dir ~ '/cloud' ~ region.suffix ~ '.json') is file
 
     - name: Keep the plan
       ansible.builtin.copy:
-        content: "{{ {'regions': plans, 'hosts': layout_change} | to_json }}"
+        content: "{{ {'regions': plans, 'hosts': testbed.changes} | to_json }}"
         dest: "{{ answer_file }}"
         mode: "0600"

@@ -1,22 +1,28 @@
 ---
 # -e unixbench_source=URL_OR_FILE -e unixbench_sha256=HEX fetches the archive into the cache.
 # With -e '{"guest_addresses": [...]}', inside `weighbridge shell`, it is also built in those guests.
+- name: Resolve the inventory
+  ansible.builtin.import_playbook: resolve.yml
+  vars:
+    testbed_needs: []
+
 - name: UnixBench's archive
   hosts: localhost
+  gather_facts: false
   tasks:
     - name: Fetch the archive
       ansible.builtin.import_role:
-        name: unixbench
+        name: weighbridge.lab.unixbench
         tasks_from: fetch
       vars:
-        unixbench_cache_dir: "{{ lab.cache_dir }}/unixbench"
+        unixbench_cache_dir: "{{ testbed.paths.cache_dir }}/unixbench"
 
     - name: Name the guests
       ansible.builtin.add_host:
         name: "{{ item }}"
         groups: guests
         ansible_user: root
-        ansible_ssh_private_key_file: "{{ lab.state_dir }}/guest_key"
+        ansible_ssh_private_key_file: "{{ testbed.paths.state_dir }}/guest_key"
         ansible_timeout: 45
         ansible_become: false
         ansible_ssh_common_args: "{{ ('-oProxyCommand=' ~ guest_proxy) | quote if guest_proxy | default('') else '' }}"
@@ -27,7 +33,8 @@
 
 - name: UnixBench
   hosts: guests
+  gather_facts: false
   any_errors_fatal: true
   roles:
-    - role: unixbench
-      unixbench_cache_dir: "{{ lab.cache_dir }}/unixbench"
+    - role: weighbridge.lab.unixbench
+      unixbench_cache_dir: "{{ hostvars.localhost.testbed.paths.cache_dir }}/unixbench"

@@ -19,7 +19,7 @@ say() { echo "weighbridge: $*" >&2; }
 
 install_package() {
     say "installing the system package $1"
-    "$root/roles/lab_machine/files/install-packages" "$1" >/dev/null
+    "$root/scripts/install-packages" "$1" >/dev/null
 }
 
 bootstrap_uv() {

@@ -1,7 +1,8 @@
-"""Rewrites docs/reference/ from the source. scripts/generate runs it."""
+"""Rewrites docs/reference/ and the end of each role's README from the source. scripts/generate runs it."""
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import typer.main
@@ -12,6 +13,7 @@ from weighbridge.cli import app
 from weighbridge.paths import PROJECT
 
 FOLDER = PROJECT / "docs" / "reference"
+ROLES = sorted((PROJECT / "roles").iterdir())
 _NOTICE = "<!-- Written by scripts/generate. Change the source instead. -->"
 
 
@@ -20,7 +22,11 @@ def _table(headings: str, rows: Iterable[Iterable[str]]) -> list[str]:
         return re.sub(r"(<\w+>)", r"`\1`", " ".join(text.split())).replace("|", r"\|")
 
     lines = [f"| {' | '.join(map(cell, row))} |" for row in rows]
-    return [f"| {' | '.join(headings.split())} |", "|---|---|---|", *lines, ""] if lines else []
+    return (
+        [f"| {' | '.join(headings.split())} |", "|---" * len(headings.split()) + "|", *lines, ""]
+        if lines
+        else []
+    )
 
 
 def _spelt(value: object) -> str:
@@ -71,33 +77,46 @@ def options() -> Iterator[str]:
     yield from _table("Option Default Meaning", rows)
 
 
+def _entries(role: Path) -> dict[str, Any]:
+    return dict(yaml.safe_load((role / "meta/argument_specs.yml").read_bytes())["argument_specs"])
+
+
 def roles() -> Iterator[str]:
-    yield "[Using the roles](../scripting.md#the-roles) shows them in a playbook of your own.\n"
-    for path in sorted(PROJECT.glob("roles/*/meta/argument_specs.yml")):
-        for entry, spec in yaml.safe_load(path.read_bytes())["argument_specs"].items():
-            role = path.parents[1].name
-            yield f"## `{role}`\n" if entry == "main" else f"### `{role}`, with `tasks_from: {entry}`\n"
-            yield f"{spec['short_description']}. {spec.get('description', '')}".strip() + "\n"
-            rows = (
-                (
-                    f"`{name}`",
-                    "required" if each.get("required") else _spelt(each.get("default")),
-                    each["description"],
-                )
-                for name, each in spec.get("options", {}).items()
+    yield "Each role's page has an example and its variables.\n"
+    rows = (
+        (f"[`{role.name}`](../../roles/{role.name}/README.md)", _entries(role)["main"]["short_description"])
+        for role in ROLES
+    )
+    yield from _table("Role Task", rows)
+
+
+def _readme(role: Path) -> Iterator[str]:
+    """What stands above the notice is kept."""
+    yield (role / "README.md").read_text("utf-8").partition(_NOTICE)[0] + _NOTICE
+    for entry, spec in _entries(role).items():
+        yield "## Variables\n" if entry == "main" else f"## With `tasks_from: {entry}`\n"
+        about = [f"{spec['short_description']}." * (entry != "main"), spec.get("description", "")]
+        yield from [" ".join(about).strip() + "\n"] * any(about)
+        rows = (
+            (
+                f"`{name}`",
+                "required" if each.get("required") else _spelt(each.get("default")),
+                each["description"],
             )
-            yield from _table("Variable Default Meaning", rows)
+            for name, each in spec.get("options", {}).items()
+        )
+        yield from _table("Variable Default Meaning", rows)
 
 
-def pages() -> dict[str, str]:
-    titles = {commands: "Commands", options: "Plugin options", roles: "Role variables"}
-    return {
-        f"{page.__name__}.md": "\n".join([_NOTICE, f"# {title}\n", *page()]).rstrip() + "\n"
-        for page, title in titles.items()
+def pages() -> dict[Path, str]:
+    titles = {commands: "Commands", options: "Plugin options", roles: "Roles"}
+    found = {
+        FOLDER / f"{page.__name__}.md": [_NOTICE, f"# {title}\n", *page()] for page, title in titles.items()
     }
+    found |= {role / "README.md": list(_readme(role)) for role in ROLES}
+    return {path: "\n".join(lines).rstrip() + "\n" for path, lines in found.items()}
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    for name, text in pages().items():
-        (FOLDER / name).write_text(text, "utf-8")
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from weighbridge.cli import app
 from weighbridge.paths import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md")), *sorted(PROJECT.glob("roles/*/*.md"))]
 OFFLINE = ("init", "check", "replay", "admission", "generate", "report", "import bitbrains", "topology show")
 TOO_SLOW = ["admission", "study"]  # a minute or more; tests/admission runs a smaller study
 BITBRAINS = (
@@ -77,5 +77,4 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_the_references_are_up_to_date():
     generated = runpy.run_path(str(PROJECT / "scripts/references.py"))["pages"]()
-    stored = {path.name: path.read_text("utf-8") for path in PROJECT.glob("docs/reference/*")}
-    assert stored == generated, "run scripts/generate"
+    assert {path: path.read_text("utf-8") for path in generated} == generated, "run scripts/generate"

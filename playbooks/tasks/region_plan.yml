@@ -1,12 +1,11 @@
 ---
 - name: Compare the declaration with the cloud
   ansible.builtin.import_role:
-    name: topology
+    name: weighbridge.lab.topology
     tasks_from: divisions
+  environment: "{{ region.environment }}"
   check_mode: true
 
 - name: Note the differences
   ansible.builtin.set_fact:
-    plans: "{{ plans | default({}) | combine({region_name: parts | selectattr('plan', 'defined') | map(attribute='plan') | combine(list_merge='append')}) }}"
-  vars:
-    parts: ["{{ topology_done }}", "{{ topology_traits_done }}", "{{ topology_resources_done }}"]
+    plans: "{{ plans | default({}) | combine({region_name: topology_done}) }}"

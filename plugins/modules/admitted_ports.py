@@ -1,30 +1,14 @@
-"""Finds the ports of another host that a firewall keeps this one from. Nothing need listen there."""
+from ..module_utils.provision.server.ports import blocked_ports
+from ..module_utils.shim import run
 
-import socket
-from concurrent.futures import ThreadPoolExecutor
-
-from ansible.module_utils.basic import AnsibleModule
-
-
-def is_blocked(address: str, port: int, wait_s: float = 4) -> bool:
-    """An admitted but unused port is refused. A firewall stays silent, or calls the host unreachable."""
-    try:
-        socket.create_connection((address, port), timeout=wait_s).close()
-    except OSError as error:
-        return not isinstance(error, ConnectionRefusedError)
-    return False
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {"address": {"required": True}, "ports": {"type": "list", "elements": "int", "required": True}},
-        supports_check_mode=True,
-    )
-    address, ports = module.params["address"], module.params["ports"]
-    with ThreadPoolExecutor() as pool:
-        verdicts = pool.map(lambda port: is_blocked(address, port), ports)
-    module.exit_json(changed=False, blocked=[port for port, no in zip(ports, verdicts, strict=True) if no])
-
+DOCUMENTATION = """
+module: admitted_ports
+short_description: Find the ports of another host that a firewall keeps this one from
+description: Returns them as blocked. Nothing need listen on them.
+options:
+  address: {type: str, required: true, description: The other host's.}
+  ports: {type: list, elements: int, required: true, description: The TCP ports to try.}
+"""
 
 if __name__ == "__main__":
-    main()
+    run(blocked_ports, reads_only=True)

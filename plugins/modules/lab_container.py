@@ -1,149 +1,22 @@
-"""One lab host: a systemd container, and for a compute a disk of its own and its own number of CPUs."""
+from ..module_utils.provision.lab.container import Host
+from ..module_utils.shim import run
 
-import json
-from pathlib import Path
-
-from ansible.module_utils.basic import AnsibleModule
-
-CAPABILITIES = "SYS_ADMIN,NET_ADMIN,NET_RAW,SYS_PTRACE,DAC_READ_SEARCH,AUDIT_WRITE"
-ENGINE_CAPABILITIES = "MKNOD,SYS_NICE,IPC_LOCK"
-FIXED_AT_CREATION = ("address", "rootfs", "vcpus", "disk_gb", "images", "virt_type", "guest_root")
-
-
-class Host:
-    def __init__(self, module: AnsibleModule) -> None:
-        self.module = module
-        self.params = module.params
-        self.name = module.params["name"]
-        self.state = Path(module.params["state_dir"])
-        self.folder = self.state / "hosts" / self.name
-        self.changed = False
-
-    def run(self, *command: object) -> str:
-        return str(self.module.run_command([str(word) for word in command], check_rc=True)[1]).strip()
-
-    def podman(self, *arguments: object) -> str:
-        return self.run(self.state / "podman", *arguments)
-
-    def mount_disk(self) -> None:
-        """A loop device is what gives a host its own disk counters and caps."""
-        disk, mount_point = self.folder / "disk.ext4", self.folder / "instances"
-        if mount_point.is_mount():
-            return
-        mount_point.mkdir(parents=True, exist_ok=True)
-        if not disk.exists():
-            partial = disk.with_suffix(".partial")
-            partial.unlink(missing_ok=True)
-            # Lazy initialisation would later show as disk load on an idle host.
-            eager = "lazy_itable_init=0,lazy_journal_init=0"
-            self.run(
-                "mkfs.ext4", "-q", "-m0", "-Tlargefile", "-E", eager, partial, f"{self.params['disk_gb']}G"
-            )
-            partial.rename(disk)
-        device = self.run("losetup", "--find", "--show", "--nooverlap", "--direct-io=on", disk)
-        # A barrier would flush this machine's own disk, and so tie every host's latency to the others'.
-        self.run("mount", "-o", "noatime,nobarrier", device, mount_point)
-        self.changed = True
-
-    def compute_volumes(self) -> list[str]:
-        # libvirt, and so Placement, counts the CPUs that these two files list.
-        cpus = self.folder / "cpus"
-        cpus.write_text(f"0-{self.params['vcpus'] - 1}\n")
-        cpus.chmod(0o644)
-        return [
-            f"--volume={cpus}:/sys/devices/system/cpu/online:ro",
-            f"--volume={cpus}:/sys/devices/system/cpu/present:ro",
-            f"--volume={self.folder / 'instances'}:/var/lib/nova/instances",
-        ]
-
-    def guest_options(self) -> list[str]:
-        return {
-            "qemu": [],
-            "kvm": ["--device=/dev/kvm"],
-            # libvirt makes a container guest's /dev, and serves its /proc/meminfo through FUSE.
-            "lxc": [
-                "--cap-add=MKNOD,SYS_BOOT",
-                "--device=/dev/fuse",
-                f"--volume={self.params['guest_root']}:/var/lib/guest-root:ro",
-            ],
-        }[self.params["virt_type"]]
-
-    def engine_options(self) -> list[str]:
-        """For a host that runs containers of its own, from a store of images that all hosts share."""
-        (store := self.folder / "containers").mkdir(parents=True, exist_ok=True)
-        return [
-            f"--cap-add={ENGINE_CAPABILITIES}",
-            "--security-opt=seccomp=unconfined",
-            f"--volume={store}:/var/lib/containers",  # an overlay cannot lie on another
-            f"--volume={self.params['images']}:/var/lib/shared-images:ro,bind",
-        ]
-
-    def create(self, built_with: dict) -> None:
-        self.podman(
-            "create",
-            f"--name={self.name}",
-            f"--hostname={self.name}",
-            f"--add-host={self.name}:{self.params['address']}",
-            f"--label=built_with={json.dumps(built_with)}",
-            f"--network=ns:/run/netns/{self.params['namespace']}",
-            "--dns=none",
-            "--http-proxy=false",
-            "--systemd=always",
-            f"--cgroup-parent=/{self.params['cgroup']}",
-            "--cgroupns=private",
-            "--pids-limit=8192",
-            f"--cap-add={CAPABILITIES}",
-            "--security-opt=apparmor=unconfined",  # the default profile forbids the entry point's mounts
-            "--device=/dev/net/tun",
-            f"--volume={self.state / 'ssh/key.pub'}:/root/.ssh/authorized_keys:ro",
-            *(self.compute_volumes() + self.guest_options() if self.params["vcpus"] else []),
-            *(self.engine_options() if self.params["images"] else []),
-            "--rootfs",
-            f"{self.params['rootfs']}:O",
-            "/usr/local/sbin/entry-point",
-        )
-
-    def start(self) -> None:
-        wanted = {key: self.params[key] for key in FIXED_AT_CREATION}
-        listed = json.loads(self.podman("ps", "--all", "--format=json"))
-        container = next((entry for entry in listed if self.name in entry["Names"]), None)
-        if container:
-            built_with = json.loads(container["Labels"]["built_with"])
-            if differing := [key for key in wanted if wanted[key] != built_with.get(key)]:
-                changes = "; ".join(f"{key} {built_with.get(key)}, now {wanted[key]}" for key in differing)
-                self.module.fail_json(
-                    msg=f"{self.name} was built with {changes}. That needs a new lab: run `down`, then `up`."
-                )
-        if self.params["vcpus"]:
-            self.mount_disk()
-        if not container:
-            self.create(wanted)
-        if not container or container["State"] != "running":
-            self.podman("start", self.name)
-            self.changed = True
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {
-            "name": {"required": True},
-            "address": {"required": True},
-            "namespace": {"required": True},
-            "cgroup": {"required": True},
-            "state_dir": {"type": "path", "required": True},
-            "rootfs": {"type": "path", "required": True},
-            "images": {"type": "path"},
-            "virt_type": {"choices": ["qemu", "kvm", "lxc"], "default": "qemu"},
-            "guest_root": {"type": "path"},
-            "vcpus": {"type": "int"},
-            "disk_gb": {"type": "int"},
-        },
-        required_together=[("vcpus", "disk_gb")],
-    )
-    host = Host(module)
-    host.start()
-    module.exit_json(changed=host.changed)
-
+DOCUMENTATION = """
+module: lab_container
+short_description: Run one lab host as a systemd container
+description: A compute gets a disk of its own, and its own number of CPUs.
+options:
+  name: {type: str, required: true, description: The host's.}
+  lab: {type: dict, required: true,
+    description: "The lab's state_dir, run_dir, cache_dir, fabric and cgroup, as in testbed.paths."}
+  address: {type: str, required: true, description: Its management address.}
+  rootfs: {type: str, required: true, description: Its root file system.}
+  images: {type: str, description: "A store of images, if it runs containers itself."}
+  virt_type: {type: str, choices: [qemu, kvm, lxc], description: How it runs guests.}
+  guest_root: {type: str, description: "With lxc, the folder that is every guest's root."}
+  vcpus: {type: int, description: Makes it a compute.}
+  disk_gb: {type: int, description: The size of a compute's disk.}
+"""
 
 if __name__ == "__main__":
-    main()
+    run(Host, then=Host.start)

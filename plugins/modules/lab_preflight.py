@@ -1,108 +1,16 @@
-"""Names everything that this machine lacks for a lab, and changes nothing."""
+from ..module_utils.provision.lab.preflight import check
+from ..module_utils.shim import run
 
-import os
-import platform
-import shutil
-import subprocess
-from pathlib import Path
-
-from ansible.module_utils.basic import AnsibleModule
-
-GIB = 1024**3
-# Each is tried in a network namespace that ends with the command.
-NETWORK_FEATURES = {
-    "veth devices (CONFIG_VETH)": "ip link add probe type veth",
-    "bridges (CONFIG_BRIDGE)": "ip link add probe type bridge",
-    "the tbf queue (CONFIG_NET_SCH_TBF)": "tc qdisc add dev lo root tbf rate 1mbit burst 32k latency 50ms",
-    "tap devices (CONFIG_TUN, /dev/net/tun)": "ip tuntap add probe mode tap",
-}
-V1_CONTROL_FILES = {
-    "cpu": "cpu.cfs_quota_us",
-    "cpuacct": "cpuacct.usage",
-    "memory": "memory.limit_in_bytes",
-    "blkio": "blkio.throttle.read_iops_device",
-}
-
-
-def missing_cgroup_controllers(root: Path) -> list[str]:
-    if (root / "cgroup.controllers").exists():
-        present = (root / "cgroup.controllers").read_text().split()
-        return [f"the cgroup v2 {name} controller" for name in ("cpu", "memory", "io") if name not in present]
-    return [
-        f"the cgroup v1 {name} controller with {file}"
-        for name, file in V1_CONTROL_FILES.items()
-        if not (root / name / file).exists()
-    ]
-
-
-def works_in_new_namespace(command: str) -> bool:
-    return subprocess.run(["unshare", "--net", *command.split()], capture_output=True).returncode == 0
-
-
-def missing_kernel_features() -> list[str]:
-    missing = missing_cgroup_controllers(Path("/sys/fs/cgroup"))
-    if not Path("/dev/loop-control").exists():
-        missing.append("loop devices (CONFIG_BLK_DEV_LOOP, /dev/loop-control)")
-    overlay_module = any(Path("/lib/modules", platform.release()).glob("kernel/fs/overlayfs/overlay.ko*"))
-    if "overlay" not in Path("/proc/filesystems").read_text().split() and not overlay_module:
-        missing.append("overlayfs (CONFIG_OVERLAY_FS)")
-    if not works_in_new_namespace("true"):
-        missing.append("network namespaces (CONFIG_NET_NS, CAP_SYS_ADMIN)")
-    elif shutil.which("tc"):  # otherwise iproute2 is installed next, and its own error names the feature
-        missing += [name for name, command in NETWORK_FEATURES.items() if not works_in_new_namespace(command)]
-    return missing
-
-
-def available_memory_gib(meminfo: str) -> float:
-    kib = next(line.split()[1] for line in meminfo.splitlines() if line.startswith("MemAvailable:"))
-    return int(kib) * 1024 / GIB
-
-
-def free_disk_gib(folder: Path) -> float:
-    return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free / GIB
-
-
-def missing_for_container_guests(machine: Path) -> list[str]:
-    needed = {"dev/fuse": "FUSE (CONFIG_FUSE_FS, /dev/fuse)"}
-    if not (machine / "sys/fs/cgroup/cgroup.controllers").exists():
-        needed |= {
-            f"sys/fs/cgroup/{each}": f"the cgroup v1 {each} controller" for each in ("devices", "freezer")
-        }
-    return [f"{name}, for container guests" for path, name in needed.items() if not (machine / path).exists()]
-
-
-def lacks(
-    memory_gib: float, disk_gib: float, folders: list[str], container_guests: bool = False
-) -> list[str]:
-    missing = missing_kernel_features() if os.geteuid() == 0 else ["root: run this with sudo"]
-    if container_guests:
-        missing += missing_for_container_guests(Path("/"))
-    if platform.machine() != "x86_64":
-        missing.append(f"an x86_64 processor: this is {platform.machine()}")
-    if not shutil.which("apt-get"):
-        missing.append("apt-get: the lab needs Debian or Ubuntu")
-    if (memory := available_memory_gib(Path("/proc/meminfo").read_text())) < memory_gib:
-        missing.append(f"memory: {memory_gib:g} GiB are needed, {memory:.1f} are available")
-    for folder in folders:
-        if (disk := free_disk_gib(Path(folder))) < disk_gib:
-            missing.append(f"disk: {disk_gib:g} GiB are needed in {folder}, {disk:.1f} are free")
-    return missing
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {
-            "memory_gib": {"type": "float", "required": True},
-            "disk_gib": {"type": "float", "required": True},
-            "container_guests": {"type": "bool", "default": False},
-            "folders": {"type": "list", "elements": "path", "required": True},
-        },
-        supports_check_mode=True,
-    )
-    if missing := lacks(**module.params):
-        module.fail_json(msg="\n- ".join(["Nothing was changed. This machine lacks:", *missing]))
-    module.exit_json(changed=False)
-
+DOCUMENTATION = """
+module: lab_preflight
+short_description: Name everything that this machine lacks for a lab
+description: It changes nothing.
+options:
+  memory_gib: {type: float, required: true, description: The memory that must be available.}
+  disk_gib: {type: float, required: true, description: The space that must be free in each of the folders.}
+  folders: {type: list, elements: path, required: true, description: Where the lab will write.}
+  container_guests: {type: bool, description: The lab will run container guests.}
+"""
 
 if __name__ == "__main__":
-    main()
+    run(check, reads_only=True)

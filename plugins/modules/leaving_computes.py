@@ -1,66 +1,14 @@
-"""Takes computes out of Nova and Neutron in two steps, between which their hosts are stopped."""
+from ..module_utils.provision.cloud.leaving import bring_to
+from ..module_utils.shim import run
 
-import openstack
-from ansible.module_utils.basic import AnsibleModule
-from keystoneauth1.exceptions import ClientException
-from openstack.connection import Connection
-from openstack.exceptions import SDKException
-
-REASON = "It is leaving the inventory"
-
-
-def occupants(cloud: Connection, hosts: list[str]) -> list[str]:
-    servers = list(cloud.compute.servers(all_projects=True))
-    held = {host: sorted(each.name for each in servers if each.compute_host == host) for host in hosts}
-    return [f"{host} has the VMs {', '.join(names)}" for host, names in held.items() if names]
-
-
-def close(cloud: Connection, hosts: list[str]) -> list[str]:
-    """Disables them, unless one has VMs. The second look is for a VM that came meanwhile."""
-    if found := occupants(cloud, hosts):
-        return found
-    services = cloud.compute.services(binary="nova-compute")
-    enabled = [each for each in services if each.host in hosts and each.status == "enabled"]
-    for service in enabled:
-        cloud.compute.disable_service(service, disabled_reason=REASON)
-    found = occupants(cloud, hosts)
-    for service in enabled if found else ():
-        cloud.compute.enable_service(service)
-    return found
-
-
-def delete(cloud: Connection, hosts: list[str]) -> None:
-    """With the service, Nova deletes the host's provider, its mapping and its memberships."""
-    for service in list(cloud.compute.services(binary="nova-compute")):
-        if service.host in hosts:
-            cloud.compute.delete_service(service)
-    for agent in list(cloud.network.agents()):
-        if agent.host in hosts:
-            cloud.network.delete_agent(agent)
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {
-            "hosts": {"type": "list", "elements": "str", "required": True},
-            "state": {"choices": ["disabled", "absent"], "required": True},
-        }
-    )
-    hosts = module.params["hosts"]
-    try:
-        cloud = openstack.connect()
-        if module.params["state"] == "absent":
-            delete(cloud, hosts)
-        elif found := close(cloud, hosts):
-            heading = "A compute cannot leave until its VMs are migrated or deleted:"
-            module.fail_json(msg="\n- ".join([heading, *found]))
-    except (SDKException, ClientException) as error:
-        module.fail_json(
-            msg=f"{', '.join(hosts)} cannot be taken out: {error}\n"
-            "If the lab is not running, run `up` with the hosts back in the inventory first."
-        )
-    module.exit_json(changed=True)
-
+DOCUMENTATION = """
+module: leaving_computes
+short_description: Take computes out of Nova and Neutron
+description: Disable them, stop their hosts, and then make them absent. One with VMs is refused.
+options:
+  hosts: {type: list, elements: str, required: true, description: The computes.}
+  state: {type: str, required: true, choices: [disabled, absent], description: The step.}
+"""
 
 if __name__ == "__main__":
-    main()
+    run(bring_to)

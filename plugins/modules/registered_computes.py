@@ -1,69 +1,16 @@
-"""Waits until every compute is known to Nova and Placement, and served by Neutron."""
+from ..module_utils.provision.cloud.joining import wait
+from ..module_utils.shim import run
 
-import time
-from collections.abc import Iterator
-
-import openstack
-from ansible.module_utils.basic import AnsibleModule
-from keystoneauth1.exceptions import ClientException
-from openstack.connection import Connection
-from openstack.exceptions import SDKException
-
-
-def absentees(cloud: Connection, hosts: list[str]) -> list[str]:
-    """Nova lists a service, unlike a hypervisor, before its host is discovered."""
-    services = list(cloud.compute.services(binary="nova-compute"))
-    present = {
-        "nova-compute is not up": {each.host for each in services if each.state == "up"},
-        "its compute service is disabled": set(hosts) - {e.host for e in services if e.status == "disabled"},
-        "Placement has no provider for it": {each.name for each in cloud.placement.resource_providers()},
-        "Neutron's agent is not alive": {agent.host for agent in cloud.network.agents() if agent.is_alive},
-    }
-    return [f"{host}: {lack}" for host in hosts for lack, names in present.items() if host not in names]
-
-
-def stale_records(cloud: Connection, identities: dict[str, str]) -> Iterator[str]:
-    """nova-compute will not start while a node of its name has another identity."""
-    for provider in cloud.placement.resource_providers():
-        if identities.get(provider.name, provider.id) != provider.id:
-            services = cloud.compute.services(binary="nova-compute", host=provider.name)
-            yield (
-                f"{provider.name}: Nova has a stale record of it, the node {provider.id}, and the host is "
-                f"now {identities[provider.name]}. Run `openstack compute service delete "
-                f"{' '.join(each.id for each in services)}`, then `up`"
-            )
-
-
-def wait(hosts: list[str], identities: dict[str, str], timeout: float) -> list[str]:
-    """Returns what is still wrong."""
-    deadline = time.monotonic() + timeout
-    while True:
-        try:
-            cloud = openstack.connect()  # anew: one made before an API is up remembers that it was not
-            if stale := list(stale_records(cloud, identities)):
-                return ["A compute was rebuilt:", *stale]
-            if not (missing := absentees(cloud, hosts)):
-                return []
-        except (SDKException, ClientException) as error:
-            missing = [f"an API does not answer: {error}"]
-        if time.monotonic() >= deadline:
-            return [f"After {timeout} s:", *missing]
-        time.sleep(2)
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {
-            "hosts": {"type": "list", "elements": "str", "required": True},
-            "identities": {"type": "dict", "default": {}},
-            "timeout": {"type": "int", "default": 300},
-        },
-        supports_check_mode=True,
-    )
-    if wrong := wait(**module.params):
-        module.fail_json(msg="\n- ".join(wrong))
-    module.exit_json(changed=False)
-
+DOCUMENTATION = """
+module: registered_computes
+short_description: Wait until Nova, Placement and Neutron know every compute
+description: A stale record of a host that was rebuilt is named at once.
+options:
+  hosts: {type: list, elements: str, required: true, description: The computes.}
+  identities: {type: dict, required: true,
+    description: "The UUID in each one's compute_id, where it is known."}
+  timeout: {type: int, description: Seconds; 300 by default.}
+"""
 
 if __name__ == "__main__":
-    main()
+    run(wait, reads_only=True)

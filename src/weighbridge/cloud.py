@@ -10,7 +10,8 @@ import openstack.config
 from openstack.connection import Connection
 from pydantic import BaseModel, ConfigDict
 
-from weighbridge.paths import region_suffix
+from weighbridge.model.inventory import CpuMetric, Exporter
+from weighbridge.model.names import region_suffix
 
 
 class Compute(BaseModel):
@@ -46,8 +47,8 @@ class Cloud(BaseModel):
     computes: dict[str, Compute]
     measured_on: Literal["hardware", "kvm", "container", "emulated"]
     # What Nova's own monitor would report. Lab hosts share one kernel, and so one CPU figure.
-    cpu_metric: Literal["per-host", "machine-wide", "missing"] = "machine-wide"
-    guest_exporter: Literal["kolla", "debian"] = "debian"
+    cpu_metric: CpuMetric = "machine-wide"
+    guest_exporter: Exporter = "debian"
     image: str
     network: str
     keypair: str
@@ -80,7 +81,7 @@ class Cloud(BaseModel):
         return Connection(config=config.get_one(self.name + region_suffix(self.region)))
 
 
-class Testbed(Protocol):
+class Schedulers(Protocol):
     def set_policy(self, policy: str, options: Mapping[str, str]) -> str:
         """Return, once every scheduler runs the policy, its rendered settings without secrets."""
 

@@ -1,7 +1,7 @@
 """Errors that the command line prints as one message, without a traceback."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
@@ -17,6 +17,10 @@ class InputError(WeighbridgeError):
     """A file or an argument is wrong; the message names it and the cause."""
 
     exit_code = 2
+
+
+def listing(heading: str, lines: Iterable[str]) -> WeighbridgeError:
+    return WeighbridgeError("\n- ".join([heading, *lines]))
 
 
 @contextmanager

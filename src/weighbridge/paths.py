@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries playbooks, roles and campaigns inside the package; a checkout has them at its root.
 IS_CHECKOUT = not (_PACKAGE / "project").is_dir()
 PROJECT = _PACKAGE.parents[1] if IS_CHECKOUT else _PACKAGE / "project"
-FIRST_REGION = "RegionOne"
+COLLECTION = PROJECT / "playbooks/collections/ansible_collections/weighbridge/lab"
 
 
 def _folder(of_root: str, variable: str, at_home: str) -> Path:
@@ -17,7 +17,7 @@ def _folder(of_root: str, variable: str, at_home: str) -> Path:
 
 
 def state_dir() -> Path:
-    """Testbeds' credentials and disks. The playbooks follow the same rule."""
+    """Testbeds' credentials and disks."""
     return _folder("/var/lib", "XDG_STATE_HOME", ".local/state")
 
 
@@ -30,8 +30,3 @@ def cache_dir() -> Path:
     if chosen := os.environ.get("WEIGHBRIDGE_CACHE"):
         return Path(chosen).resolve()
     return _folder("/var/cache", "XDG_CACHE_HOME", ".cache")
-
-
-def region_suffix(region: str | None) -> str:
-    """Of a region's entry in clouds.yaml, and of its files in the state folder."""
-    return "" if region in (None, FIRST_REGION) else f".{region}"

@@ -8,21 +8,21 @@ import subprocess
 import sys
 import threading
 
+import fake_inventory
 import pytest
 
 from weighbridge import cli
 from weighbridge.campaign import claim, confinement
 from weighbridge.campaign.flavors import CLAIM, Flavors
 from weighbridge.errors import WeighbridgeError
-from weighbridge.testbed import lab as lab_module
-from weighbridge.testbed import unfinished
+from weighbridge.testbed import driver, unfinished
 
 
 @pytest.fixture
 def played(monkeypatch):
     plays = []
     monkeypatch.setattr(
-        lab_module,
+        driver,
         "run_playbook",
         lambda name, inventory, log, progress, variables, lock: plays.append(
             (name, variables.get("scheduler_campaign"))
@@ -37,11 +37,12 @@ def machine(cloud, played, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr("weighbridge.cli.lab.approve", lambda _: None)
 
-    def on(where, name="fake"):
+    def on(where, name="fake", **variables):
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / where))
-        variables = {"testbed_cloud": "existing", "testbed_name": name}
-        monkeypatch.setattr(lab_module, "read_inventory", lambda _: (variables, {}))
-        lab = lab_module.Lab(tmp_path)
+        monkeypatch.setattr(
+            driver, "describe", lambda _: fake_inventory.declared("existing", testbed_name=name, **variables)
+        )
+        lab = driver.Driver(tmp_path)
         lab.state_dir.mkdir(parents=True, exist_ok=True)
         entry = json.loads(cloud.clouds_yaml.read_text())["clouds"]["fake"]
         (lab.state_dir / "clouds.yaml").write_text(json.dumps({"clouds": {name: entry}}))
@@ -69,11 +70,12 @@ def killed(machine, cloud, apis):
     """A process that has the cloud from the machine `a`, with a VM and marks, and gets SIGKILL."""
     lab = machine("a")
     program = f"""
-import os, pathlib, signal
-from weighbridge.testbed import lab
+import os, pathlib, runpy, signal
+from weighbridge.testbed import driver
 os.geteuid = lambda: 1000
-lab.read_inventory = lambda _: ({{"testbed_cloud": "existing", "testbed_name": "fake"}}, {{}})
-with (testbed := lab.Lab(pathlib.Path({str(lab.inventory)!r}))).campaign():
+declared = runpy.run_path({fake_inventory.__file__!r})["declared"]
+driver.describe = lambda _: declared("existing", testbed_name="fake")
+with (testbed := driver.Driver(pathlib.Path({str(lab.inventory)!r}))).campaign():
     testbed.claim()
     os.kill(os.getpid(), signal.SIGKILL)
 """
@@ -208,18 +210,17 @@ def test_a_campaign_whose_claim_was_taken_stops_and_spares_the_new_one(machine, 
     assert claims(apis) == ["theirs"]
 
 
-def test_a_machine_that_never_ran_up_logs_in_as_the_administrator(machine, cloud, monkeypatch):
+def test_a_machine_that_never_ran_up_logs_in_as_the_administrator(machine, cloud):
     claim.make(cloud.connect(), "theirs", "fake")
-    shutil.rmtree((lab := machine("b")).state_dir)
-    entry = {"OS_CLIENT_CONFIG_FILE": str(cloud.clouds_yaml), "OS_CLOUD": "fake"}
-    monkeypatch.setattr("weighbridge.testbed.logins.ask", lambda *_: entry)
+    lab = machine("b", existing_clouds_yaml=str(cloud.clouds_yaml), existing_cloud_name="fake")
+    shutil.rmtree(lab.state_dir)
     assert lab.custody.look().id == "theirs"
 
 
-def test_a_damaged_clouds_yaml_stops_a_campaign_and_leaves_no_note(machine, monkeypatch):
-    (damaged := (lab := machine("a")).state_dir / "clouds.yaml").write_text("clouds: [")
-    entry = {"OS_CLIENT_CONFIG_FILE": str(damaged), "OS_CLOUD": "fake"}
-    monkeypatch.setattr("weighbridge.testbed.logins.ask", lambda *_: entry)
+def test_a_damaged_clouds_yaml_stops_a_campaign_and_leaves_no_note(machine, tmp_path):
+    damaged = tmp_path / "a/weighbridge/fake/clouds.yaml"
+    lab = machine("a", existing_clouds_yaml=str(damaged), existing_cloud_name="fake")
+    damaged.write_text("clouds: [")
     with lab.campaign(), pytest.raises(WeighbridgeError, match="no login to fake"):
         lab.claim()
     assert unfinished.on_this_machine() == []

@@ -6,9 +6,9 @@ import pytest
 
 from weighbridge import profiles
 from weighbridge.campaign import results
-from weighbridge.campaign.flavors import OWN
 from weighbridge.campaign.fleet import TAG
 from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.model.names import CAMPAIGN_FLAVORS
 
 TWO = ["nova-default", "minmax"]
 OWN_TYPE = {"vm_types": {"small": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": {"ssd": True}}}}
@@ -92,7 +92,7 @@ def test_hints_are_learned_only_once_rates_have_forgotten_the_boots(run, monkeyp
     asked, said = [], {}
     monkeypatch.setattr(profiles, "learn", learn)
     monkeypatch.setattr("weighbridge.campaign.telemetry.Telemetry.lag_s", 2)
-    with pytest.raises(WeighbridgeError, match=f"too little of {OWN}small"):
+    with pytest.raises(WeighbridgeError, match=f"too little of {CAMPAIGN_FLAVORS}small"):
         run(neighbour=BRIEF, keys=LEARNING, progress=lambda text: said.update({text: time.time()}))
     began = said["Learning, minmax: watching noise, ../db for 32 s"]
     assert asked[0] - began == pytest.approx(2, abs=0.9)
@@ -117,7 +117,7 @@ def test_types_that_share_a_host_are_watched_in_turn(run, apis, tmp_path, monkey
 
 def test_a_resumed_run_keeps_finished_trials_and_learned_hints(run, apis, out, monkeypatch, once):
     def learn(*_, **__):
-        (flavor,) = [each for each in apis.flavors.values() if each["name"] == f"{OWN}small"]
+        (flavor,) = [each for each in apis.flavors.values() if each["name"] == f"{CAMPAIGN_FLAVORS}small"]
         others = profiles.Profile("small", "f1", 1, 1, {"cpu_cores": 9}, {})
         return [profiles.Profile(flavor["name"], flavor["id"], 1, 1, {"cpu_cores": 0.5}, {}), others], []
 

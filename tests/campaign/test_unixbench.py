@@ -98,7 +98,7 @@ def test_the_stand_in_is_built_run_and_named_as_such(run, tmp_path, out, monkeyp
 def alone(cloud, fake_ssh, tmp_path, monkeypatch):
     """The command, on a fake lab whose guests' scratch folder is tmp_path/scratch."""
     fake_lab = SimpleNamespace(cloud=lambda: cloud, campaign=nullcontext, claim=list, enter=list)
-    monkeypatch.setattr("weighbridge.cli.unixbench.open_lab", lambda *_: fake_lab)
+    monkeypatch.setattr("weighbridge.cli.unixbench.open_testbed", lambda *_: fake_lab)
     monkeypatch.setattr("weighbridge.cli.unixbench._SCRATCH", str(tmp_path / "scratch"))
 
     def alone(*arguments, source=STAND_IN):

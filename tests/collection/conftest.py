@@ -1,35 +1,15 @@
-"""These tests run in Ansible's environment, since the modules import it."""
+"""These tests run in Ansible's environment, since they run playbooks."""
 
 import json
 import os
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(scope="session")
-def load():
-    return lambda path: SimpleNamespace(**runpy.run_path(str(ROOT / path)))
-
-
-@pytest.fixture
-def fake_tree(tmp_path):
-    """Makes plain files that stand in for a kernel's."""
-
-    def make(files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-        return tmp_path
-
-    return make
 
 
 @pytest.fixture(scope="session")

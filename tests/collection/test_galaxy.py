@@ -1,15 +1,16 @@
 """The collection as a stranger gets it: built, installed, and used with none of the kit's settings."""
 
+import importlib
 import json
 import os
-import re
+import runpy
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -38,7 +39,7 @@ def stranger(tmp_path_factory):
         run("ansible-galaxy", "collection", "install", "--offline", "--no-deps", *home.glob("*.tar.gz"))[0]
         == 0
     )
-    return play
+    return SimpleNamespace(run=run, play=play)
 
 
 def role(name, tasks_from="main", **variables):
@@ -50,7 +51,7 @@ def test_kollas_configuration_is_generated(stranger, tmp_path):
         "kolla_config_dir": str(tmp_path),
         "kolla_config_virt_types": {"compute1": "kvm", "compute2": "kvm"},
     }
-    code, said = stranger(role("toolchain"), role("kolla_config", **settings))
+    code, said = stranger.play(role("kolla_config", **settings))
     assert code == 0, said
     assert "nova_loadaware.pth" in (tmp_path / "globals.yml").read_text()
 
@@ -59,35 +60,40 @@ def test_the_topology_role_gets_as_far_as_its_cloud(stranger):
     files = {"topology_subnet": "", "topology_image_file": "none", "topology_public_key_file": "none"}
     declared = {"topology_hosts": ["compute1"], "topology_aggregates": {"fast": {"hosts": ["compute1"]}}}
     task = role("topology", ansible_python_interpreter=sys.executable, **files, **declared)
-    code, said = stranger(task | {"environment": {"OS_CLOUD": "absent"}})
+    code, said = stranger.play(task | {"environment": {"OS_CLOUD": "absent"}})
     assert code != 0
     assert "The cloud cannot be read" in said, said
 
 
-def test_no_role_calls_a_filter_by_the_name_that_only_a_checkout_has(load):
-    files = (path.relative_to(ROOT) for path in ROOT.glob("plugins/filter/*.py"))
-    names = "|".join(name for file in files for name in load(file).FilterModule().filters())
-    texts = [path for path in ROOT.glob("roles/**/*") if path.suffix in (".yml", ".j2")]
-    assert [path for path in texts if re.search(rf"(\| *|map\(')({names})\b", path.read_text())] == []
+def test_the_playbooks_run_by_their_full_names(stranger):
+    code, said = stranger.run("ansible-playbook", "-i", ROOT / "inventories/regions", "weighbridge.lab.kind")
+    assert (code, "cell-controller" in said) == (0, True), said
 
 
-def test_the_wheel_and_the_collection_carry_every_file_that_a_role_reaches_for():
-    pattern = r"(?:role_path(?: ~ '| }})/\.\./\.\.|toolchain_kit ~ ')/([\w./]+)"
-    needed = {
-        found for path in ROOT.glob("roles/**/*.yml") for found in re.findall(pattern, path.read_text())
-    }
-    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
-    ignored = yaml.safe_load((ROOT / "galaxy.yml").read_text())["build_ignore"]
-    assert "requirements.yml" in needed
-    assert [each for each in needed if not any(map(Path(each).is_relative_to, wheel["force-include"]))] == []
-    assert [each for each in needed if any(map(Path(each).is_relative_to, ignored))] == []
+def test_ansible_doc_shows_every_plugin_and_each_modules_options_are_its_functions(stranger, monkeypatch):
+    def documented(kind, folder):
+        names = [f"weighbridge.lab.{path.stem}" for path in ROOT.glob(f"plugins/{folder}/*.py")]
+        found = json.loads(stranger.run("ansible-doc", "--json", "--type", kind, *names)[1])
+        assert sorted(found) == sorted(names)
+        return {name.rpartition(".")[2]: each["doc"] for name, each in found.items()}
 
+    def rules(options):
+        return {
+            name: (
+                each["type"],
+                each.get("elements"),
+                bool(each.get("required")),
+                set(each.get("choices", ())),
+            )
+            for name, each in options.items()
+        }
 
-def test_kolla_deploy_finds_its_filter_in_a_checkout_and_in_the_collection(stranger, play, tmp_path):
-    variables = {"kolla_deploy_dir": str(tmp_path), "kolla_deploy_inventories": []}
-    task = role("kolla_deploy", "wrapper", **variables) | {"when": "kolla_deploy_inputs | length == 64"}
-    assert stranger(task)[0] == 0
-    (tmp_path / "kolla-ansible").unlink()
-    task["import_role"]["name"] = "kolla_deploy"
-    assert play([], tasks=[task]).returncode == 0
-    assert (tmp_path / "kolla-ansible").exists()
+    assert all(
+        each["description"] for kind in ("filter", "lookup") for each in documented(kind, kind).values()
+    )
+    monkeypatch.syspath_prepend(ROOT)
+    shim = importlib.import_module("plugins.module_utils.shim")
+    for name, doc in documented("module", "modules").items():
+        monkeypatch.setattr(shim, "run", run := Mock())
+        runpy.run_module(f"plugins.modules.{name}", run_name="__main__")
+        assert rules(doc["options"]) == rules(shim.argument_spec(run.call_args.args[0])), name

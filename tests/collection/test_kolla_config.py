@@ -11,15 +11,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from weighbridge.model.kolla import BOOTSTRAP
+
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 INVENTORY = ROOT / "inventories" / "multinode"
-BOOTSTRAP = {
-    "disable_firewall": False,
-    "change_selinux": False,
-    "ubuntu_pkg_removals": [],
-    "redhat_pkg_removals": [],
-}
 USERS_OWN = {
     "globals.yml": "enable_horizon: true\nkolla_container_engine: docker\nopenstack_region_name: One\n",
     "globals.d/a.yml": "openstack_region_name: Two\nnova_extra_volumes: ['/a:/a']\n",
@@ -96,7 +92,7 @@ def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(genera
         "virt_type": "qemu",
         "engine": "docker",
         "exporter": "--path.udev.data=/host/run/udev/data",
-        "bootstrap": list(BOOTSTRAP.values()),
+        "bootstrap": [False, False, [], []],
         "region": "Two",
         "overrides": f"{own}/config",
         "on": [True, True, True],
@@ -122,7 +118,7 @@ def test_kolla_reads_each_regions_cells_and_the_shared_keystone(play, with_passw
     )
     shared = {
         "kolla_config_globals": {"kolla_internal_vip_address": "192.0.2.1"},
-        "kolla_config_layout": "{{ groups | cloud_layout(topology_regions, topology_cells) }}",
+        "kolla_config_layout": "{{ lookup('weighbridge.lab.testbed').layout }}",
         "kolla_config_first_dir": str(first),
     }
     one = {"kolla_config_virt_types": dict.fromkeys(("compute1", "compute2", "compute3"), "kvm")}

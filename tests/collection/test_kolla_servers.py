@@ -52,45 +52,6 @@ def kolla_commands(play, inventory, tmp_path):
     return run
 
 
-def ansible(program, *arguments):
-    variables = os.environ | {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg")}
-    done = subprocess.run(
-        [BIN / program, *arguments], env=variables, input="", capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture
-def seen_by_playbooks(inventory, tmp_path):
-    def evaluate(expression, **variables):
-        (tmp_path / "group_vars").symlink_to(ROOT / "playbooks" / "group_vars")
-        task = {"copy": {"content": "{{ " + expression + " | to_json }}", "dest": f"{tmp_path}/seen.json"}}
-        plays = [
-            {"import_playbook": str(ROOT / "playbooks/kind.yml")},
-            {"hosts": "localhost", "tasks": [task]},
-        ]
-        (tmp_path / "show.yml").write_text(json.dumps(plays))
-        ansible("ansible-playbook", "-i", inventory, "-e", json.dumps(variables), tmp_path / "show.yml")
-        return json.loads((tmp_path / "seen.json").read_text())
-
-    return evaluate
-
-
-def test_a_server_that_only_kolla_groups_names_is_claimed_and_prepared_too(seen_by_playbooks):
-    seen = seen_by_playbooks("[groups.kolla_servers | sort, kolla_region_servers]")
-    assert seen == [sorted(SERVERS), SERVERS]
-
-
-@pytest.mark.parametrize(("settings", "port"), [({}, 9091), ({"prometheus_port": "9191"}, 9191)])
-def test_prometheus_is_looked_for_where_kolla_puts_it(seen_by_playbooks, settings, port):
-    given = {"kolla_keystone_url": "https://[2001:db8::9]:5000", "kolla_globals": settings}
-    assert (
-        seen_by_playbooks("kolla_loadaware_options.prometheus_url", **given)
-        == f"https://[2001:db8::9]:{port}"
-    )
-
-
 def test_kolla_keeps_the_users_way_to_log_in_and_none_of_the_kits_paths(play, tmp_path):
     given = {
         "kolla_deploy_dir": str(tmp_path),

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from weighbridge.model.kolla import BOOTSTRAP, CHECKED
+from weighbridge.provision.server import survey as surveying
+
 ROOT = Path(__file__).parents[2]
-VARIABLES = yaml.safe_load((ROOT / "roles/kolla_config/vars/main.yml").read_text())
-DEFAULTS = VARIABLES["kolla_config_checked"] | VARIABLES["kolla_config_bootstrap"]
+DEFAULTS = CHECKED | BOOTSTRAP
 FRESH = {
     "etc/debian_version": "13",
     "etc/hosts": "127.0.0.1 localhost\n127.0.1.1 node1.example.org node1\n\n# 127.0.0.1 old\n::1 six\n",
@@ -39,11 +41,11 @@ def programs(fake_tree, tmp_path):
 
 
 @pytest.fixture
-def survey(load, fake_tree, programs, monkeypatch):
+def survey(fake_tree, programs, monkeypatch):
     def run(files=None, active=(), installed=(), bootstrap=True, **settings):
         monkeypatch.setenv("PATH", programs(active, installed))
         root = fake_tree(FRESH | (files or {}))
-        return load("plugins/modules/kolla_server.py").survey(root, DEFAULTS | settings, bootstrap, "node1")
+        return surveying.survey(root, DEFAULTS | settings, bootstrap, "node1")
 
     return run
 
@@ -121,14 +123,16 @@ def claim(programs, tmp_path, unused_port):
             "testbed_name": "survey-test",
             "testbed_cloud": "kolla",
             "network_interface": "lo",
+            "testbed_needs": [],
             "kolla_globals": ports | settings,
         }
         groups = {"controllers": {"hosts": {"control1": None}}, "computes": {"hosts": {name: None}}}
-        inventory = {"all": {"vars": variables, "children": {"kolla_servers": {"children": groups}}}}
+        inventory = {"all": {"vars": variables, "children": groups}}
         first = yaml.safe_load((ROOT / "playbooks/testbed_kolla.yml").read_text())[0] | {"tasks": []}
         (tmp_path / "hosts.yml").write_text(json.dumps(inventory))
-        (tmp_path / "play.yml").write_text(json.dumps([first]))
-        (tmp_path / "group_vars").symlink_to(ROOT / "playbooks/group_vars")
+        (tmp_path / "play.yml").write_text(
+            json.dumps([{"import_playbook": str(ROOT / "playbooks/kind.yml")}, first])
+        )
         given = {
             "kolla_hosts_mark": f"{tmp_path}/{{{{ inventory_hostname }}}}.claim",
             "consent_given": consent,

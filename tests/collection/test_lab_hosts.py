@@ -54,7 +54,7 @@ def test_a_guest_that_libvirt_pinned_to_the_first_cpus_gets_all_of_the_machines(
         for process in guest, other:
             os.sched_setaffinity(process.pid, {min(every)})
         said = subprocess.check_output(
-            [ROLES / "hypervisor/files/qemu-hook", f"{name}0", "started"],
+            [ROLES / "lab_images/files/qemu-hook", f"{name}0", "started"],
             input="<target dev='tap1'/>\n",
             env={"PATH": f"{tmp_path}:{os.defpath}"},
             text=True,

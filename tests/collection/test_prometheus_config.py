@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from weighbridge.model.kolla import CHECKED
+
 ROOT = Path(__file__).parents[2]
 KOLLA = Path(sys.executable).parents[1] / "share/kolla-ansible/ansible"
 MULTINODE = ROOT / "inventories/multinode"
@@ -117,27 +119,6 @@ def test_an_interval_in_the_users_folder_that_is_too_short_is_refused_first(conf
         done.stdout.split()
     )
     assert (done.returncode, (tmp_path / "kolla").exists()) == (2, False)
-
-
-CHECKED = yaml.safe_load((ROOT / "roles/kolla_config/vars/main.yml").read_text())["kolla_config_checked"]
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "said"),
-    [
-        ("scrape_interval", 15, "needs a duration"),
-        ("scrape_interval", "15 s", "needs a duration"),
-        ("scrape_interval", "0.5m", "needs a duration"),
-        ("scrape_interval", "", "needs a duration"),
-        ("libvirt_exporter_interval", "9999ms", "Make it 10s or more"),
-        ("openstack_network_exporter_interval", "5s", "Make it 10s or more"),
-        ("openstack_exporter_interval", "30s", "Make it 45s or more"),
-    ],
-)
-def test_what_prometheus_would_refuse_is_named(load, name, value, said):
-    scrapes = load("plugins/filter/kolla_scrapes.py")
-    with pytest.raises(scrapes.AnsibleFilterError, match=f"prometheus_{name} is .*{said}"):
-        scrapes.openstack_exporter_interval(CHECKED | {f"prometheus_{name}": value})
 
 
 def test_the_defaults_that_the_kit_assumes_are_kollas():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+EXISTING = {"testbed_name": "never-built", "testbed_cloud": "existing"}
 KEY = str(Path("~/key").expanduser())
 FULL = ["-J", "my gate", "-l", "me", "-p", "2222", "-i", KEY]
 
@@ -50,8 +51,12 @@ FULL = ["-J", "my gate", "-l", "me", "-p", "2222", "-i", KEY]
 )
 def test_each_way_to_give_a_login_is_followed(play, tmp_path, variables, environment, expected):
     inventory, found = tmp_path / "hosts.json", tmp_path / "command.json"
-    inventory.write_text(json.dumps({"all": {"hosts": {"generator": variables}}}))
-    content = "{{ hostvars.generator | ssh_command('generator') | to_json }}"
+    inventory.write_text(
+        json.dumps({"all": {"vars": EXISTING}, "load_generators": {"hosts": {"generator": variables}}})
+    )
+    content = (
+        "{{ lookup('weighbridge.lab.testbed').regions.RegionOne.record.generators.generator | to_json }}"
+    )
     done = play([], inventory, [{"copy": {"content": content, "dest": str(found)}}], **environment)
     assert done.returncode == 0, done.stdout
     assert json.loads(found.read_text()) == ["ssh", "-oBatchMode=yes", "-oControlPath=none", *expected]

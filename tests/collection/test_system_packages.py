@@ -11,9 +11,9 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
-INSTALLER = ROOT / "roles/lab_machine/files/install-packages"
-WANTED = yaml.safe_load((ROOT / "roles/lab_machine/vars/main.yml").read_text())
-OFFERED = {name: "" for key in WANTED if key.endswith("_packages") for name in WANTED[key]} | {
+INSTALLER = ROOT / "scripts/install-packages"
+WANTED = yaml.safe_load((ROOT / "roles/lab_hosts/vars/main.yml").read_text())["lab_hosts_packages"]
+OFFERED = dict.fromkeys([*WANTED, "qemu-utils"], "") | {
     "podman": "Depends: crun | runc\n",
     "crun": "",
     "runc": "",
@@ -138,7 +138,7 @@ def test_a_new_packages_services_are_neither_started_nor_left_enabled(machine, f
 
 
 def packages_of_a_lab(**variables):
-    return [{"import_role": {"name": "lab_machine", "tasks_from": "packages"}, "vars": variables}]
+    return [{"import_role": {"name": "lab_hosts", "tasks_from": "packages"}, "vars": variables}]
 
 
 @needs_apt
@@ -146,7 +146,7 @@ def packages_of_a_lab(**variables):
 def test_a_lab_asks_for_runc_only_where_there_is_none(play, machine, tmp_path, has_runc):
     environment = machine({"own-engine": "Conflicts: runc\n"})
     runc = tmp_path / ("fake-dpkg" if has_runc else "absent")
-    done = play([], tasks=packages_of_a_lab(lab_machine_runc_paths=[str(runc)]), **environment)
+    done = play([], tasks=packages_of_a_lab(lab_hosts_runc_paths=[str(runc)]), **environment)
     refused = "runc cannot be installed beside own-engine" in " ".join(done.stdout.split())
     assert (done.returncode == 0, refused) == (has_runc, not has_runc), done.stdout
 
@@ -179,7 +179,7 @@ def test_nothing_but_the_installer_changes_a_machines_packages():
     folders = (".ci", "molecule", "playbooks", "plugins", "roles", "scripts", "src")
     files = [ROOT / "weighbridge", *(path for name in folders for path in (ROOT / name).rglob("*"))]
     found = {
-        str(path.relative_to(ROOT))
+        str(path.resolve().relative_to(ROOT))
         for path in files
         if path.is_file() and path.suffix != ".pyc" and CHANGES_PACKAGES.search(path.read_text("latin-1"))
     }

@@ -50,7 +50,7 @@ def test_a_private_ca_and_a_limit_on_samples_change_no_figure(
 def test_hints_are_learned_with_an_inventorys_ca_and_login(cloud, connection, monkeypatch):
     monkeypatch.setattr(Cloud, "connect", lambda _: connection)
     lab = SimpleNamespace(cloud=lambda: cloud, enter=lambda: None)  # a fake
-    monkeypatch.setattr("weighbridge.cli.target.open_lab", lambda _: lab)
+    monkeypatch.setattr("weighbridge.cli.target.open_testbed", lambda _: lab)
     result = run("profiles", "learn", "-i", "inventory", "--since", "1h", "--step", "5m", "--json")
     assert json.loads(result.stdout)[0]["hints"]["disk_mbyte_s"] == 6
 

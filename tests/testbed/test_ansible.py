@@ -6,10 +6,10 @@ from weighbridge.testbed.ansible import follow
 
 OUTPUT = """\
 PLAY [Computes] ****
-TASK [hypervisor : Wait for libvirt] ****
+TASK [weighbridge.lab.lab_cloud : Wait for libvirt] ****
 fatal: [compute1]: FAILED! => retried and forgiven
 ...ignoring
-TASK [hypervisor : Bridge the guests' network] ****
+TASK [weighbridge.lab.lab_cloud : Bridge the guests' network] ****
 ok: [compute1]
 fatal: [compute2]: FAILED! =>
     msg: no such device

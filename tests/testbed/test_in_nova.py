@@ -1,15 +1,13 @@
 """The script that checks a policy inside a scheduler's own Python, here with the kit's Nova."""
 
 import json
-import runpy
 import subprocess
 import sys
 
 import pytest
 
 from weighbridge.paths import PROJECT
-
-zipped_package = runpy.run_path(str(PROJECT / "plugins/filter/kit_files.py"))["zipped_package"]
+from weighbridge.provision.files import zipped_package
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def findings(tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
         return [
-            (each.level, f"{each.place.removeprefix(f'{tmp_path}/')}: {each.cause}")
+            (each.level, f"{str(each.source).removeprefix(f'{tmp_path}/')}: {each.cause}")
             for each in variables.review(tmp_path, groups)
         ]
 

@@ -4,19 +4,19 @@ import subprocess
 import sys
 
 import pytest
+from fake_inventory import CAPACITY, declared
 
 from weighbridge.campaign.definition import load
-from weighbridge.topology.declaration import Declaration
 from weighbridge.topology.review import fits, review, review_campaign
 
-HOST = {"vcpus": 8, "ram_mb": 8192, "disk_gb": 40}
 SIZE = {"vcpus": 3, "ram_mb": 1500, "disk_gb": 0}
 
 
-def findings(flavor=None, name="f", **changes):
-    base = {"hosts": {"a": HOST}, "flavors": {name: SIZE | (flavor or {})}}
-    declared = Declaration(lab_scrape_s=5, **base | changes)
-    return [(each.level, each.cause) for each in review(declared, fits(declared))]
+def findings(flavor=None, name="f", host=None, **changes):
+    hosts = {"a": {"capacity": CAPACITY | {"ram_mb": 8192}} | (host or {})}
+    changes["topology_flavors"] = {name: SIZE | (flavor or {})}
+    testbed = declared(groups={"computes": ["a"]}, hosts=hosts, **changes)
+    return [(each.level, each.cause) for each in review(testbed, fits(testbed))]
 
 
 def as_vm_type(tmp_path, specs):
@@ -67,9 +67,9 @@ def test_a_flavor_that_nova_refuses_or_could_not_boot_is_an_error(tmp_path, spec
         {"name": "trailing "},
         {"flavor": {"id": "a/b"}},
         {"flavor": {"vcpus": 2**31}},
-        {"aggregates": {" lead": {"hosts": ["a"]}}},
-        {"aggregates": {"g": {"hosts": ["a"], "metadata": {"a/b": "1"}}}},
-        {"aggregates": {"g": {"hosts": ["a"], "metadata": {"availability_zone": "a:b"}}}},
+        {"topology_aggregates": {" lead": {"hosts": ["a"]}}},
+        {"topology_aggregates": {"g": {"hosts": ["a"], "metadata": {"a/b": "1"}}}},
+        {"topology_aggregates": {"g": {"hosts": ["a"], "metadata": {"availability_zone": "a:b"}}}},
     ],
 )
 def test_what_novas_schemas_refuse_is_an_error(changes):
@@ -85,9 +85,10 @@ def test_a_host_needs_room_for_what_nova_asks_of_placement():
     assert "error" not in dict(findings(disks | {"extra_specs": {"resources:DISK_GB": "0"}}))
 
 
-def test_an_existing_clouds_filters_are_not_assumed(monkeypatch):
-    monkeypatch.setattr("weighbridge.topology.settings._login", lambda _: ())
-    assert findings({"extra_specs": {"group_policy": "none", "owner": "ops"}}, kind="existing") == []
+def test_an_existing_clouds_filters_are_not_assumed():
+    flavors = {"f": SIZE | {"extra_specs": {"group_policy": "none", "owner": "ops"}}}
+    testbed = declared("existing", {"computes": []}, topology_flavors=flavors)
+    assert [each for each in review(testbed, fits(testbed)) if "topology_flavors" in each.keys] == []
 
 
 @pytest.mark.parametrize(
@@ -96,12 +97,12 @@ def test_an_existing_clouds_filters_are_not_assumed(monkeypatch):
         ({"flavor": {"extra_specs": {"loadaware:cpu_cores": "85"}}}, "more than such a VM can use"),
         ({"flavor": {"extra_specs": {"loadaware:ram_mb": "1500000"}}}, "more than such a VM can use"),
         ({"flavor": {"ram_mb": 4}}, "ram_mb is 4, and its unit is MB"),
-        ({"hosts": {"a": HOST | {"cpu_cores": 55}}}, "cpu_cores is 55 on 8 vCPUs"),
-        ({"hosts": {"a": HOST | {"ram_mb": 2**38}}}, "its unit is MB"),
-        ({"hosts": {"a": HOST | {"net_mbit_s": 1e10}}}, "its unit is Mbit/s"),
+        ({"host": {"capacity": CAPACITY | {"cpu_cores": 55}}}, "cpu_cores is 55 on 8 vCPUs"),
+        ({"host": {"hardware": {"ram_mb": 2**38}}}, "its unit is MB"),
+        ({"host": {"hardware": {"net_mbit_s": 1e10}}}, "its unit is Mbit/s"),
         (
             {
-                "hosts": {"a": HOST | {"net_mbit_s": 20}},
+                "host": {"hardware": {"net_mbit_s": 20}},
                 "flavor": {"extra_specs": {"loadaware:net_mbit_s": "900"}},
             },
             "far beyond every host",

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
+from fake_inventory import FakeInventory
 from openstack.compute.v2.aggregate import Aggregate
 from openstack.compute.v2.flavor import Flavor
 from typer.testing import CliRunner
@@ -11,8 +13,10 @@ from typer.testing import CliRunner
 from weighbridge.cli import app
 from weighbridge.cli.check import approve, check_all
 from weighbridge.errors import InputError
+from weighbridge.model.resolve import resolve
 from weighbridge.paths import PROJECT
-from weighbridge.testbed.ansible import ask
+from weighbridge.testbed.ansible import describe
+from weighbridge.testbed.toolchain import ansible_environment
 from weighbridge.topology.export import export
 
 
@@ -65,7 +69,7 @@ def test_every_kind_of_file_is_told_apart_and_a_bad_one_hides_no_other(tmp_path)
         ),
         (
             "topology_zones:\n  east: {hosts: [c9]}\n",
-            "topology.yml, line 2: topology_zones.east: zone east: c9 is not",
+            "topology.yml, line 2: topology_zones.east: c9 is not",
         ),
         ("topology_zones: [east]\n", "zones"),
         ("topology_zones: {east: {hosts: '{{ missing }}'}}\n", "'missing' is undefined"),
@@ -109,11 +113,11 @@ def test_an_export_reads_back_as_the_same_text(inventory_with):
         ),
     ]
     text, left_out = export(aggregates, flavors)
-    declared = ask("declaration", inventory_with(text))
-    assert {name: each["metadata"] for name, each in declared["aggregates"].items()} == {
+    declared = describe(inventory_with(text)).topology
+    assert {name: each.metadata for name, each in declared.aggregates.items()} == {
         each.name: each.metadata for each in aggregates
     }
-    assert declared["flavors"] == {
+    assert declared.flavors == {
         "1": {"vcpus": 1, "ram_mb": 64, "disk_gb": 1, "extra_specs": odd},
         "volume": {"vcpus": 1, "ram_mb": 64, "disk_gb": 0, "swap_mb": 8, "ephemeral_gb": 2}
         | {"is_public": False, "description": "no", "extra_specs": {}},
@@ -155,3 +159,21 @@ def test_kollas_scrape_interval_is_found_in_the_users_own_folder_too(tmp_path, i
     (tmp_path / "globals.yml").write_text(f"prometheus_scrape_interval: {interval}")
     (inventory / "group_vars/all/own.yml").write_text(f"kolla_settings_dir: {tmp_path}")
     assert words in check_all([inventory])[0].errors[0]
+
+
+def test_json_has_each_findings_file_line_and_keys_as_data(inventory_with):
+    inventory = inventory_with("topology_flavors:\n  f:\n    vcpus: many\n    ram_mb: 64\n    disk_gb: 0\n")
+    [found] = json.loads(weighbridge("check", "--json", inventory).stdout)[0]["findings"]
+    assert (found["level"], found["keys"]) == ("error", ["topology_flavors", "f", "vcpus"])
+    assert found["source"] == {"file": f"{inventory}/group_vars/all/topology.yml", "line": 3}
+
+
+def test_the_fake_inventory_gives_the_testbed_that_ansible_does():
+    real = describe(inventory := PROJECT / "inventories/regions")
+    listing = subprocess.check_output(
+        ["ansible-inventory", "-i", inventory, "--list"], env=ansible_environment(), input=b""
+    )
+    hosts = json.loads(listing)["_meta"]["hostvars"]
+    fake = FakeInventory(real.groups, hosts, hosts["controller"])
+    fake.python = real.regions["RegionOne"].environment["PLAYBOOK_PYTHON"]
+    assert resolve(fake) == real

@@ -1,3 +1,4 @@
+import fake_inventory
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,19 +9,17 @@ from nova.scheduler.filters.aggregate_instance_extra_specs import AggregateInsta
 from nova.scheduler.host_manager import HostState
 
 from weighbridge.campaign.definition import load
-from weighbridge.topology.declaration import Declaration
-from weighbridge.topology.eligibility import SCOPE
+from weighbridge.model.names import SCOPE
 from weighbridge.topology.review import fits, review, review_campaign
 
-HOST = {"vcpus": 8, "ram_mb": 4096, "disk_gb": 40}
 SMALL = {"vcpus": 1, "ram_mb": 256, "disk_gb": 1}
 FAST = {"hosts": ["a"], "metadata": {"ssd": "true", "tier": "4", "class": "fast"}}
 
 
-def declare(specs=None, size=SMALL, **changes):
+def declare(specs=None, size=SMALL, aggregates=None, **changes):
+    aggregates = {"fast": FAST} if aggregates is None else aggregates
     flavors = {"f": size | {"extra_specs": specs or {}}}
-    base = {"hosts": dict.fromkeys("abc", HOST), "aggregates": {"fast": FAST}, "flavors": flavors}
-    return Declaration(lab_scrape_s=5, **base | changes)
+    return fake_inventory.declared(topology_flavors=flavors, topology_aggregates=aggregates, **changes)
 
 
 def findings(declared):
@@ -84,14 +83,16 @@ def test_a_flavor_that_fits_nowhere_names_the_requirement():
     assert findings(declare(size=large)) == [
         ("error", "no host can take the flavor: it needs ram_mb=8192, and the largest host has 4096")
     ]
-    assert findings(declare({"ssd": "true"}, large, hosts={"a": HOST, "b": HOST | {"ram_mb": 8192}})) == [
+    assert findings(declare({"ssd": "true"}, large, hosts={"b": {"hardware": {"ram_mb": 8192}}})) == [
         ("error", "no host meets all its requirements: ram_mb=8192 leaves b; ssd=true leaves a")
     ]
 
 
 def test_facts_that_are_not_gathered_are_only_warnings():
-    aggregates = {"fast": FAST | {"hosts": [], "undecided": ["a"]}}
-    found = findings(declare({"ssd": "true"}, hosts={"a": {}}, aggregates=aggregates))
+    aggregates = {"fast": {"select": {"ssd": True}, "metadata": {"ssd": True}}}
+    found = findings(
+        declare({"ssd": "true"}, kind="kolla", hosts={"a": {"hardware": {}}}, aggregates=aggregates)
+    )
     assert [level for level, _ in found] == ["warning", "warning"]
 
 
@@ -108,7 +109,7 @@ def test_a_subset_as_large_as_the_eligible_hosts_is_called_random(tmp_path, host
     (path := tmp_path / "c.yml").write_text(
         "{format: 1, policies: [nova-default, nova-subset3], measured: [{name: w, flavor: f, workload: web}]}"
     )
-    found = [each.cause for each in review_campaign(load(path), declare(hosts=dict.fromkeys(hosts, HOST)))]
+    found = [each.cause for each in review_campaign(load(path), declare(groups={"computes": list(hosts)}))]
     assert (
         found == ["nova-subset3 places f at random: host_subset_size is 3, and 3 hosts can take it"] * random
     )
@@ -163,7 +164,8 @@ def test_a_campaign_is_held_against_its_region_and_zones(region, zone, causes):
     request = load("quick").measured[0].model_copy(update={"flavor": "f", "zone": zone})
     campaign = load("quick").model_copy(update={"region": region, "neighbours": [], "measured": [request]})
     east = {"hosts": ["a"], "metadata": {"availability_zone": "east"}}
-    declared = declare(aggregates={"east": east}, places={"c": {"region": "Two"}})
+    regions, groups = {"Two": {"hosts": ["other", "c"]}}, {"controllers": ["head", "other"]}
+    declared = declare(aggregates={"east": east}, groups=groups, topology_regions=regions)
     assert [each.cause for each in review_campaign(campaign, declared)] == causes
 
 

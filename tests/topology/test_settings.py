@@ -1,22 +1,19 @@
 """Settings that cannot work, alone or together."""
 
+import fake_inventory
 import pytest
 
 from weighbridge.campaign.definition import load
 from weighbridge.errors import InputError
-from weighbridge.topology.declaration import Declaration
 from weighbridge.topology.review import review, review_campaign
 
-URL = {"prometheus_url": "http://localhost:9090"}
-LAB = {"testbed_management_subnet": "10.1.0.0/24", "testbed_guest_subnet": "10.2.0.0/24"}
 
-
-def declare(options=None, scrape=None, **changes):
-    base = {"hosts": {"a": {"vcpus": 8, "ram_mb": 4096, "disk_gb": 9}}, "options": URL | (options or {})}
-    kolla = {"kind": "kolla", "scrape_intervals": {"RegionOne": scrape}} if scrape else {}
+def declare(options=None, scrape=None, kind="quick", **changes):
+    if scrape:
+        kind, changes["kolla_globals"] = "kolla", {"prometheus_scrape_interval": scrape}
+    options = {"prometheus_url": "http://localhost:9090"} | (options or {})
     flavors = {"f": {"vcpus": 2, "ram_mb": 512, "disk_gb": 1}}
-    base |= {"trial_options": base["options"], "flavors": flavors, "lab_scrape_s": 5}
-    return Declaration(**base | kolla | changes)
+    return fake_inventory.declared(kind, loadaware_options=options, topology_flavors=flavors, **changes)
 
 
 def lines(findings):
@@ -52,10 +49,10 @@ def test_a_rate_window_is_held_against_the_scrapes_in_any_spelling(scrape, level
     ("declared", "words"),
     [
         (declare({"rate_window": "5"}), "rate_window is 5 s and Prometheus scrapes every 5 s"),
-        (declare({"rate_window": "20"}, lab_scrape_s=30), "every 30 s"),
+        (declare({"rate_window": "20"}, prometheus_scrape_interval_s=30), "every 30 s"),
         (declare({"max_sample_age": "70"}, "60s"), "warning: loadaware_options.max_sample_age"),
         (
-            declare(None, "60s", trial_options={"rate_window": "30"}),
+            declare(None, "60s", campaign_loadaware_options={"rate_window": "30"}),
             "error: campaign_loadaware_options.rate_w",
         ),
         (declare({"rate_windw": "60"}), "unknown option 'rate_windw'"),
@@ -63,14 +60,7 @@ def test_a_rate_window_is_held_against_the_scrapes_in_any_spelling(scrape, level
         (declare({"net_mbit_s": "a:1e10"}), "check its unit"),
         (declare({"cpu_query": "up\n"}), "must not hold a newline"),
         (declare({"sample_interval": "600"}), "max_sample_age must be longer"),
-        (declare(variables={"scheduler_policy": "best"}), "unknown policy 'best'"),
-        (declare(variables={"testbed_cpu_metric": "per_host"}), "choose from per-host"),
-        (declare(variables={"kolla_settings_dir": "/no/such"}), "is not a folder"),
-        (declare(variables={"testbed_guest_subnet": "10.2.0.1/24"}), "must be like"),
-        (declare(needs_guest_subnet=True), "testbed_guest_subnet is missing"),
-        (declare(variables=LAB, addresses={"a": "10.9.0.5"}), "not a host address in 10.1.0.0/24"),
-        (declare(variables=LAB, addresses={"a": "10.1.0.1"}), "taken by this machine"),
-        (declare(variables=LAB | {"testbed_guest_pool": {"start": "10.2.0.9"}}), "needs a start and a later"),
+        (declare(scheduler_policy="best"), "unknown policy 'best'"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -87,13 +77,13 @@ def test_what_a_playbook_or_the_plugin_would_find_later_is_found_at_once(declare
             declare(None, "15s"),
             "x: rate_w",
         ),
-        ({"policy": "{name: x, policy: minmax, options: {max_sample_age: 30}}"}, declare(), "must be longer"),
-        ({"policy": "nova-metrics"}, declare(on_lab=True), "a lab's is machine-wide"),
+        ({"policy": "{name: x, policy: minmax, options: {max_sample_age: 5}}"}, declare(), "must be longer"),
+        ({"policy": "nova-metrics"}, declare(), "a lab's is machine-wide"),
         ({"policy": "nova-metrics"}, declare(None, "15s"), "testbed_cpu_metric is not per-host"),
         ({"more": "region: Two"}, declare(kind="existing"), "clouds.yaml chooses"),
         (
             {},
-            declare(kind="existing", variables={"project_quota": {"cores": 5}}),
+            declare(kind="existing", project_quota={"cores": 5}),
             "needs 6 of project_quota's",
         ),
         ({"more": "duration_s: 120000"}, None, "duration_s is in seconds"),

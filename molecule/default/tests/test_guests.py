@@ -10,7 +10,7 @@ from weighbridge.campaign.fleet import Fleet
 from weighbridge.importers.prometheus import Prometheus
 from weighbridge.workloads.job import start_neighbour
 
-pytestmark = pytest.mark.guests
+pytestmark = [pytest.mark.guests, pytest.mark.role(name="lab_images"), pytest.mark.role(name="guest_image")]
 
 HOST = "compute3"
 

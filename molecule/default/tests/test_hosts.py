@@ -16,15 +16,18 @@ HOSTS = ["controller", *COMPUTES]
 
 
 @pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.role(name="lab_cloud")
 def test_systemd_has_no_failed_unit(on, name):
     assert on(name).check_output("systemctl --failed --no-legend") == ""
 
 
 @pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.role(name="lab_hosts")
 def test_no_route_leads_out(on, name):
     assert on(name).check_output("ip route show default; ip -6 route show default") == ""
 
 
+@pytest.mark.role(name="lab_hosts")
 def test_nothing_of_the_lab_listens_on_the_machines_own_network(lab):
     def is_the_labs(process):
         try:
@@ -43,11 +46,13 @@ def test_nothing_of_the_lab_listens_on_the_machines_own_network(lab):
 
 
 @pytest.mark.parametrize("name", COMPUTES)
+@pytest.mark.role(name="lab_hosts")
 def test_no_host_has_the_machines_kvm(on, name):
     assert not on(name).file("/dev/kvm").exists
 
 
 @pytest.mark.parametrize("name", COMPUTES)
+@pytest.mark.role(name="prometheus")
 def test_the_libvirt_exporter_reaches_libvirt(cloud, name):
     metrics = requests.get(
         f"{cloud.prometheus_url}/api/v1/query", {"query": f'libvirt_up{{host="{name}"}}'}, timeout=30
@@ -65,6 +70,7 @@ def test_libvirts_hook_raises_a_tap_that_was_left_down(on, place, cloud):
 
 
 @pytest.mark.parametrize("name", COMPUTES)
+@pytest.mark.role(name="lab_cloud")
 def test_placement_offers_the_declared_size(cloud, name):
     placement = cloud.connect().placement
     provider = placement.find_resource_provider(name)
@@ -78,6 +84,7 @@ def test_placement_offers_the_declared_size(cloud, name):
     )
 
 
+@pytest.mark.role(name="prometheus")
 def test_telemetry_shows_a_hosts_own_memory(on, telemetry, wait_until):
     def ram():
         return {host: load["ram"] for host, load in telemetry.current().load.items()}
@@ -92,6 +99,7 @@ def test_telemetry_shows_a_hosts_own_memory(on, telemetry, wait_until):
         on("compute3").check_output("rm /run/ballast")
 
 
+@pytest.mark.role(name="lab_cloud")
 def test_no_password_is_in_a_log_or_a_command_line(lab, on, passwords):
     texts = {name: on(name).check_output("journalctl --no-pager") for name in HOSTS}
     texts["processes"] = str([process.info["cmdline"] for process in psutil.process_iter(["cmdline"])])

@@ -3,7 +3,7 @@
 import pytest
 
 from weighbridge.errors import WeighbridgeError
-from weighbridge.testbed.lab import policy_of
+from weighbridge.testbed.driver import policy_of
 
 DROP_IN = "/run/systemd/system/nova-scheduler.service.d"
 POLICY = "/etc/nova/nova-scheduler.conf.d/policy.conf"
@@ -28,6 +28,7 @@ def start_with(controller, script):
     )
 
 
+@pytest.mark.role(name="scheduler")
 def test_a_filter_that_is_not_available_is_caught_before_the_restart(lab, controller):
     own = "[filter_scheduler]\nenabled_filters = ComputeFilter,MissingFilter\n"
     controller.check_output("printf %s >/etc/nova/nova-scheduler.conf.d/own.conf", own)
@@ -37,6 +38,7 @@ def test_a_filter_that_is_not_available_is_caught_before_the_restart(lab, contro
     assert (main_pid(controller), controller.file(POLICY).content) == before
 
 
+@pytest.mark.role(name="scheduler")
 def test_a_scheduler_that_does_not_come_up_is_rolled_back(lab, controller, place):
     start_with(controller, f"! grep -q nova-ram {POLICY} || exit 1")
     before = controller.file(POLICY).content

@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 ZONES = {"east": {"hosts": ["compute1"]}, "west": {"hosts": ["compute2"]}}
 
@@ -23,7 +23,7 @@ def declare(lab, fleet, tmp_path_factory):
 
     def change(text="", **variables):
         file.write_text(text or yaml.safe_dump(yaml.safe_load(original) | variables))
-        return Lab(copy)
+        return Driver(copy)
 
     yield change
     fleet.delete_all()
@@ -36,6 +36,7 @@ def topology(lab, *arguments):
     return subprocess.run(command, input="", capture_output=True, text=True)
 
 
+@pytest.mark.role(name="topology")
 def test_a_second_apply_changes_nothing_and_an_export_plans_no_difference(declare):
     zoned = declare(topology_zones=ZONES)
     done = topology(zoned, "apply")
@@ -44,6 +45,7 @@ def test_a_second_apply_changes_nothing_and_an_export_plans_no_difference(declar
     assert topology(declare(topology(zoned, "export").stdout), "plan").stdout == "No difference.\n"
 
 
+@pytest.mark.role(name="topology")
 def test_changes_by_hand_show_in_the_plan_and_are_undone(declare, cloud):  # with case 24
     connection, zoned = cloud.connect(), declare(topology_zones=ZONES)
     connection.compute.set_aggregate_metadata(connection.compute.find_aggregate("fast-io"), {"ssd": "no"})

@@ -7,7 +7,7 @@ import pytest
 import testinfra
 
 from weighbridge.campaign.fleet import Fleet
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 SCENARIO = Path(__file__).parents[1]
 
@@ -20,7 +20,7 @@ def inventory():
 @pytest.fixture(scope="session")
 def visited():
     """The lab that plays someone else's cloud."""
-    return Lab(SCENARIO.parent / "default" / "inventory")
+    return Driver(SCENARIO.parent / "default" / "inventory")
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,7 @@ def snapshot(admin, on):
     return take
 
 
+@pytest.mark.role(name="consent")
 def test_a_switch_asks_first_and_can_be_previewed(weighbridge, lab, snapshot):
     before = snapshot()
     refused = weighbridge("policy set", "headroom")
@@ -129,6 +130,7 @@ def test_a_campaign_is_left_alone_while_it_runs_and_undone_after_a_kill(
     assert not weighbridge("policy show").stderr
 
 
+@pytest.mark.role(name="project")
 def test_a_whole_visit_leaves_the_cloud_as_it_was(weighbridge, snapshot, tenant_boots, tmp_path):
     assert weighbridge("down", "--yes").returncode == 0
     before = snapshot()

@@ -7,17 +7,25 @@ import requests
 
 from weighbridge.campaign import results
 from weighbridge.importers.prometheus import Prometheus
-from weighbridge.testbed.lab import policy_of
+from weighbridge.testbed.driver import policy_of
 from weighbridge.workloads import definition
 from weighbridge.workloads.job import Job
 
 
+@pytest.mark.role(name="kolla_config")
 def test_prometheus_wants_a_login_and_scrapes_every_compute(cloud):
     assert requests.get(f"{cloud.prometheus_url}/api/v1/query?query=up", timeout=30).status_code == 401
     answering = Prometheus.of(cloud).ask("query", query="up == 1")
     wanted = {f"{compute.address}:{port}" for compute in cloud.computes.values() for port in (9100, 9177)}
     assert len(wanted) == 4
     assert wanted <= {series["metric"]["instance"] for series in answering}
+
+
+@pytest.mark.role(name="kolla_hosts")
+def test_each_server_is_claimed(lab, on):
+    assert {
+        on(host).file("/var/lib/weighbridge-owner").content_string for host in lab.testbed.kolla_servers
+    } == {lab.name}
 
 
 def test_the_kit_works_in_a_project_of_its_own(cloud):
@@ -63,6 +71,7 @@ def test_headroom_avoids_the_saturated_link_on_which_the_default_lands(
     fleet.delete_all()
 
 
+@pytest.mark.role(name="kolla_deploy")
 def test_the_plugin_outlives_reconfigure_and_its_container(lab, on, place, use_policy, weighbridge):
     use_policy("headroom")
     controller = on("controller")
@@ -77,6 +86,7 @@ def test_the_plugin_outlives_reconfigure_and_its_container(lab, on, place, use_p
 
 
 @pytest.mark.usefixtures("fleet")
+@pytest.mark.role(name="load_generator")
 def test_a_campaign_runs_through_the_jump_host_and_the_generator(weighbridge, cloud, tmp_path):
     done = weighbridge(
         "run", Path(__file__).with_name("campaign.yml"), "--no-up", "--out", tmp_path, timeout=1800

@@ -7,6 +7,7 @@ from weighbridge.workloads import definition, unixbench
 from weighbridge.workloads.guest import Guest
 
 
+@pytest.mark.role(name="calibrate")
 def test_calibration_found_each_hosts_caps(lab, cloud):
     for host, compute in cloud.computes.items():
         measured = capacities(json.loads((lab.state_dir / "calibration" / f"{host}.json").read_bytes()))
@@ -14,6 +15,7 @@ def test_calibration_found_each_hosts_caps(lab, cloud):
         assert found == pytest.approx(compute.model_dump(include=set(found)), rel=0.25)
 
 
+@pytest.mark.role(name="unixbench")
 def test_the_stand_in_runs_in_the_guest(cloud):
     [address] = cloud.connect().compute.find_server("measured", details=True).addresses["weighbridge"]
     report = Guest(address["addr"], cloud.guest_user, cloud.guest_key).run(

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from weighbridge.campaign.fleet import Fleet
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +24,7 @@ def changed(lab, tmp_path):
         edit(hosts["all"]["children"]["lab_hosts"]["children"]["computes"]["hosts"], topology)
         for file, document in zip(files, documents, strict=True):
             file.write_text(yaml.safe_dump(document))
-        return Lab(copy)
+        return Driver(copy)
 
     return make
 

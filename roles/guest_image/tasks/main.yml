@@ -1,12 +1,4 @@
 ---
-- name: Name the kit's image
-  ansible.builtin.import_role:
-    name: lab_images
-    tasks_from: name
-  vars:
-    lab_images_dir: "{{ guest_image_cache_dir }}"
-    lab_images_wanted: ["{{ guest_image_own }}"]
-
 - name: Make the folders
   ansible.builtin.file:
     path: "{{ item.path }}"
@@ -18,14 +10,26 @@
   when: item.path is not directory
   diff: false
 
-- name: Make the image
-  ansible.builtin.include_tasks: "{{ 'stock' if guest_image_stock else 'own' }}.yml"
-  when: (guest_image_folder ~ '/guest.qcow2') is not file and not ansible_check_mode
+- name: Build the kit's image
+  ansible.builtin.include_role:
+    name: weighbridge.lab.lab_images
+  vars:
+    lab_images_dir: "{{ guest_image_cache_dir }}"
+    lab_images_lab_name: "{{ guest_image_lab_name }}"
+    lab_images_wanted: ["{{ 'container-guest' if guest_image_for_containers | bool else 'guest' if guest_image_for_lab | bool else 'cloud-guest' }}"]
+    lab_images_link: "{{ guest_image_link }}"
+  when: not guest_image_stock and not ansible_check_mode
 
-- name: Note the guest image for the topology
-  ansible.builtin.file:
-    src: "{{ guest_image_folder }}/guest.qcow2"
-    dest: "{{ guest_image_link }}"
-    state: link
-    force: true
-  when: not ansible_check_mode
+- name: Use the stock image
+  when: guest_image_stock != '' and not ansible_check_mode
+  block:
+    - name: Prepare it
+      ansible.builtin.include_tasks: stock.yml
+      when: (guest_image_folder ~ '/guest.qcow2') is not file
+
+    - name: Link to it
+      ansible.builtin.file:
+        src: "{{ guest_image_folder }}/guest.qcow2"
+        dest: "{{ guest_image_link }}"
+        state: link
+        force: true

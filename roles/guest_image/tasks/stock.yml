@@ -21,12 +21,10 @@
 - name: Prepare the image, which takes root
   become: true
   block:
-    - name: Install the tools
-      ansible.builtin.import_role:
-        name: lab_machine
-        tasks_from: packages
-      vars:
-        lab_machine_packages: [guestfs-tools, qemu-utils]
+    - name: Install the system packages that are missing
+      ansible.builtin.script: install-packages guestfs-tools qemu-utils
+      register: guest_image_installed
+      changed_when: guest_image_installed.stdout | trim | length > 0
 
     - name: Install the workloads in the image
       ansible.builtin.command:

@@ -5,7 +5,7 @@
     dest: "{{ kolla_config_dir }}/globals.d/{{ kolla_config_link_names[kolla_config_index] }}"
     state: link
     follow: false
-  loop: "{{ kolla_config_user_files }}"
+  loop: "{{ kolla_config_found.user_files }}"
   loop_control:
     index_var: kolla_config_index
 

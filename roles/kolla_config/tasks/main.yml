@@ -5,17 +5,8 @@
     fail_msg: kolla_settings_dir {{ kolla_config_user_dir }} is not a folder.
     quiet: true
 
-- name: Read the user's settings
-  ansible.builtin.import_tasks: settings.yml
-
 - name: Check that Prometheus will accept its scrape intervals
-  ansible.builtin.set_fact:
-    kolla_config_exporter_interval: "{{ [kolla_config_settings] | map(kolla_config_filters ~ 'openstack_exporter_interval') | first }}"
-
-- name: Read where the plugin is mounted
-  ansible.builtin.import_role:
-    name: scheduler
-    tasks_from: variables
+  ansible.builtin.import_tasks: settings.yml
 
 - name: Make Kolla's folder
   ansible.builtin.file:

@@ -6,11 +6,8 @@ kolla_deploy_collection: >-
 
 # Of all that decides what Kolla would do. While it stands, `up` does not wait for another deploy.
 kolla_deploy_inputs: >-
-  {{ [kolla_deploy_inventories + kolla_deploy_watched + [role_path ~ '/../../locks/ansible.txt']
+  {{ (kolla_deploy_inventories + kolla_deploy_watched + [role_path ~ '/../../locks/ansible.txt']
       + ['groups.ini', 'globals.yml', 'globals.d', 'passwords.yml'] | map('regex_replace', '^', kolla_deploy_dir ~ '/') | list
-      + kolla_deploy_inventories | select('file') | map('dirname') | product(['/group_vars', '/host_vars']) | map('join') | list]
-     | map(kolla_deploy_filters ~ 'fingerprint') | first }}
+      + kolla_deploy_inventories | select('file') | map('dirname') | product(['/group_vars', '/host_vars']) | map('join') | list)
+     | weighbridge.lab.fingerprint }}
 kolla_deploy_done: "{{ lookup('file', kolla_deploy_dir ~ '/deployed') if (kolla_deploy_dir ~ '/deployed') is file else '' }}"
-
-# The kit's filters have one name in a checkout and another in the installed collection, so `map` calls them.
-kolla_deploy_filters: "{{ 'weighbridge.lab.' if ansible_collection_name | default('') else '' }}"

@@ -1,6 +1,6 @@
 ---
 - name: Find what the server has that Kolla would change or be stopped by
-  kolla_server:
+  weighbridge.lab.kolla_server:
     settings: "{{ kolla_hosts_settings }}"
     bootstrap: "{{ kolla_hosts_bootstrap | bool and kolla_hosts_is_bare }}"
   register: kolla_hosts_survey
@@ -14,7 +14,7 @@
   when: kolla_hosts_survey.displaced | length > 0
 
 - name: Try the ports that this server needs behind a firewall
-  admitted_ports:
+  weighbridge.lab.admitted_ports:
     address: "{{ hostvars[item].kolla_hosts_survey.address }}"
     ports: "{{ kolla_hosts_ports }}"
   vars:
@@ -37,7 +37,7 @@
 
 - name: Ask before a server that has settings of its own is taken
   ansible.builtin.import_role:
-    name: consent
+    name: weighbridge.lab.consent
   vars:
     consent_question: "{{ kolla_hosts_notices | trim }}"
   when: kolla_hosts_notices | trim != ''

@@ -19,24 +19,22 @@
   loop: [ssh/config, containers.conf, storage.conf, podman, python]
 
 - name: Make the isolated network
-  lab_network:
+  weighbridge.lab.lab_network:
     fabric: "{{ lab_hosts_lab.fabric }}"
-    management: "{{ lab_hosts_management_subnet }}"
-    data: "{{ lab_hosts_guest_subnet }}"
+    management_subnet: "{{ lab_hosts_management_subnet }}"
+    guest_subnet: "{{ lab_hosts_guest_subnet }}"
     hosts: "{{ lab_hosts_addresses }}"
-    generator: "{{ lab_hosts_generator | default('') or omit }}"
+    generator: "{{ lab_hosts_generator }}"
 
 - name: Start the hosts
-  lab_container:
+  weighbridge.lab.lab_container:
     name: "{{ item.key }}"
     address: "{{ item.value }}"
-    namespace: "{{ lab_hosts_lab.fabric }}.{{ item.key }}"
-    cgroup: "{{ lab_hosts_lab.cgroup }}"
-    state_dir: "{{ lab_hosts_lab.state_dir }}"
+    lab: "{{ lab_hosts_lab }}"
     rootfs: "{{ lab_hosts_rootfs }}"
-    images: "{{ lab_hosts_container_images | default('') or omit }}"
-    virt_type: "{{ lab_hosts_virt_type | default('qemu') }}"
-    guest_root: "{{ lab_hosts_guest_root | default('') or omit }}"
+    images: "{{ lab_hosts_container_images or omit }}"
+    virt_type: "{{ lab_hosts_virt_type }}"
+    guest_root: "{{ lab_hosts_guest_root or omit }}"
     vcpus: "{{ lab_hosts_capacities[item.key].vcpus | default(omit) }}"
     disk_gb: "{{ lab_hosts_capacities[item.key].disk_gb | default(omit) }}"
   loop: "{{ lab_hosts_addresses | dict2items }}"

@@ -7,6 +7,7 @@ argument_specs:
       lab_images_dir: &dir {type: path, required: true, description: The cache of images.}
       lab_images_lab_name: {type: str, required: true, description: The lab whose teardown may end the build.}
       lab_images_debian_mirror: {type: str, default: "", description: A Debian mirror; empty for mmdebstrap's default.}
+      lab_images_link: {type: str, default: "", description: "A link to make to the disk of the last wanted image, which is a guest's."}
       lab_images_wanted: &wanted
         type: list
         elements: str

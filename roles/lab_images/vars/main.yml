@@ -1,4 +1,6 @@
 ---
+lab_images_packages:
+  [mmdebstrap, debian-archive-keyring, ca-certificates, dosfstools, e2fsprogs, fdisk, mtools, qemu-utils, syslinux, syslinux-common]
 lab_images_requirements: "{{ role_path }}/../../locks/openstack.txt"
 
 # An image's name is the hash of all that goes into it.
@@ -15,6 +17,6 @@ lab_images_inputs:
     - kolla/overrides.j2
     - kolla/repos.yaml
     - kolla/sources.py
-    - "{{ role_path }}/../hypervisor/files/qemu-hook"
+    - qemu-hook
     - "{{ role_path }}/../../locks/ansible.txt"
     - "{{ lab_images_requirements }}"

@@ -7,11 +7,9 @@
   failed_when: false
   check_mode: false
 
-- name: Install the load generators
-  ansible.builtin.import_role:
-    name: lab_machine
-    tasks_from: packages
-  vars:
-    lab_machine_packages: [iperf3, python3-locust, sysbench]
+- name: Install the system packages that are missing
+  ansible.builtin.script: install-packages iperf3 python3-locust sysbench
+  register: load_generator_installed
+  changed_when: load_generator_installed.stdout | trim | length > 0
   become: "{{ load_generator_found.stdout_lines | first != '0' }}"
   when: load_generator_found.rc != 0

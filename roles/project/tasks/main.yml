@@ -7,7 +7,7 @@
   no_log: true
 
 - name: Make the project, its user, its quota and its security group
-  cloud_project:
+  weighbridge.lab.cloud_project:
     name: "{{ project_name }}"
     password: "{{ project_password }}"
     quota: "{{ project_quota }}"

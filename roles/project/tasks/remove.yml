@@ -1,6 +1,6 @@
 ---
 - name: Remove the project and what the kit made for it
-  cloud_project:
+  weighbridge.lab.cloud_project:
     name: "{{ project_name }}"
     state: absent
 

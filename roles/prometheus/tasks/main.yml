@@ -7,6 +7,6 @@
     validate: promtool check config %s
 
 - name: Start Prometheus
-  fresh_units:
+  weighbridge.lab.fresh_units:
     names: [prometheus]
     files: [/etc/prometheus/prometheus.yml]

@@ -61,6 +61,3 @@ argument_specs:
           instance: {type: str, required: true, description: The VM's UUID.}
           host: {type: str, required: true, description: Its host; empty if it has none.}
           computes: {type: list, elements: str, required: true, description: Every compute.}
-  variables:
-    short_description: Only make scheduler_kolla_volumes known
-    options: {}

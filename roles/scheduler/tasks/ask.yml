@@ -1,6 +1,6 @@
 ---
 - name: Ask the running scheduler for its settings
-  running_policy:
+  weighbridge.lab.running_policy:
     unit: "{{ scheduler_unit }}"
     container: "{{ [scheduler_engine, scheduler_container] if scheduler_in_kolla else omit }}"
     settings_file: "{{ scheduler_settings_file }}"

@@ -3,8 +3,7 @@
   ansible.builtin.import_tasks: locate.yml
 
 - name: Stop if a campaign has the scheduler
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     campaign: "{{ scheduler_campaign }}"
     state: free
@@ -60,8 +59,7 @@
   when: scheduler_failures | length > 0
 
 - name: Forget the earlier policy
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     state: kept
 

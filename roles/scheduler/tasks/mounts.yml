@@ -1,6 +1,5 @@
 ---
 - name: Make what the scheduler's container mounts
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     state: mountable

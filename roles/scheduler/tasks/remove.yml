@@ -3,8 +3,7 @@
   ansible.builtin.import_tasks: locate.yml
 
 - name: Take the plugin and the policy away
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     state: absent
   register: scheduler_removed
@@ -15,8 +14,7 @@
     scheduler_will_change: "{{ scheduler_removed is changed }}"
 
 - name: Remove what else the kit left on the host
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     state: purged
 

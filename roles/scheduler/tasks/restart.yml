@@ -1,6 +1,6 @@
 ---
 - name: Restart the scheduler if the plugin or the policy is newer
-  fresh_units:
+  weighbridge.lab.fresh_units:
     names: ["{{ scheduler_unit }}"]
     files: ["{{ scheduler_settings_file }}", "{{ scheduler_home }}/changed"]
     enable: false

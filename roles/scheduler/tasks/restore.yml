@@ -3,8 +3,7 @@
   ansible.builtin.import_tasks: locate.yml
 
 - name: Put back what the campaign found
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     campaign: "{{ scheduler_campaign }}"
     state: restored
@@ -16,8 +15,7 @@
     scheduler_will_change: "{{ scheduler_restored is changed }}"
 
 - name: Forget the campaign
-  scheduler_files:
-    home: "{{ scheduler_home }}"
+  weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     campaign: "{{ scheduler_campaign }}"
     state: released

@@ -3,7 +3,7 @@
   ansible.builtin.import_tasks: restart.yml
 
 - name: Wait until it runs
-  running_policy:
+  weighbridge.lab.running_policy:
     unit: "{{ scheduler_unit }}"
     container: "{{ [scheduler_engine, scheduler_container] if scheduler_in_kolla else omit }}"
   when: not ansible_check_mode

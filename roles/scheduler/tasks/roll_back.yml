@@ -2,8 +2,7 @@
 - name: Roll back
   block:
     - name: Put the earlier plugin and policy back
-      scheduler_files:
-        home: "{{ scheduler_home }}"
+      weighbridge.lab.scheduler_files:
         settings_file: "{{ scheduler_settings_file }}"
         state: undone
 

@@ -3,8 +3,7 @@
   when: scheduler_failures | length == 0
   block:
     - name: Install the plugin and the policy
-      scheduler_files:
-        home: "{{ scheduler_home }}"
+      weighbridge.lab.scheduler_files:
         settings_file: "{{ scheduler_settings_file }}"
         state: present
         campaign: "{{ scheduler_campaign }}"

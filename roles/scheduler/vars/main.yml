@@ -4,13 +4,7 @@ scheduler_home: /var/lib/nova-loadaware
 # oslo.config reads this folder by itself, after nova.conf and for the scheduler alone.
 scheduler_drop_ins: /etc/nova/nova-scheduler.conf.d
 scheduler_container: nova_scheduler
-
-# With these, a container of upstream's image has the plugin and the policy however often it is made anew.
-scheduler_kolla_volumes:
-  - "{{ scheduler_home }}/active:{{ scheduler_home }}/active:ro"
-  - "{{ scheduler_home }}/nova_loadaware.pth:/var/lib/kolla/venv/lib/python3/site-packages/nova_loadaware.pth:ro"
-  - "{{ scheduler_home }}/conf.d:{{ scheduler_drop_ins }}:ro"
-  - "{{ scheduler_home }}/state:{{ scheduler_state_dir }}"
+scheduler_kolla_volumes: "{{ scheduler_state_dir | weighbridge.lab.kolla_volumes }}"
 
 scheduler_engine: "{{ scheduler_start.stdout | regex_findall('path=(\\S+)') | first if scheduler_in_kolla else '' }}"
 # As Nova's user, so that nothing is left that the scheduler cannot write.
@@ -23,9 +17,6 @@ scheduler_question:
   config_files: "{{ scheduler_config_files }}"
   settings_file: "{{ scheduler_drop_ins ~ '/' ~ scheduler_settings_file | basename if scheduler_in_kolla else scheduler_settings_file }}"
 
-scheduler_plugin: "{{ [role_path ~ '/../../scheduler_plugin/nova_loadaware'] | map(scheduler_filters ~ 'zipped_package') | first }}"
+scheduler_plugin: "{{ (role_path ~ '/../../scheduler_plugin/nova_loadaware') | weighbridge.lab.zipped_package }}"
 scheduler_checked: "{{ scheduler_rendered.stdout_lines | last | from_json }}"
 scheduler_failures: "{{ ansible_play_hosts | map('extract', hostvars) | map(attribute='scheduler_failure', default='') | select | list }}"
-
-# The kit's filters have one name in a checkout and another in the installed collection, so `map` calls them.
-scheduler_filters: "{{ 'weighbridge.lab.' if ansible_collection_name | default('') else '' }}"

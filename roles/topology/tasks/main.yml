@@ -19,7 +19,7 @@
     is_dhcp_enabled: false
     disable_gateway_ip: "{{ omit if topology_gateway else true }}"
     gateway_ip: "{{ topology_gateway or omit }}"
-    allocation_pools: ["{{ topology_own_pool }}"]
+    allocation_pools: ["{{ topology_subnet | weighbridge.lab.guest_pool(*topology_share, within=topology_pool) }}"]
   when: topology_subnet | length > 0
 
 - name: Register the guests' key
@@ -28,6 +28,6 @@
     public_key_file: "{{ topology_public_key_file }}"
 
 - name: Upload the guests' image
-  guest_image:
+  weighbridge.lab.guest_image:
     name: "{{ topology_image_name }}"
     file: "{{ topology_image_file }}"

@@ -18,7 +18,7 @@ from weighbridge.campaign.bench import Bench
 from weighbridge.campaign.definition import Campaign
 from weighbridge.campaign.results import require_same, require_unused, set_aside, set_trial_aside
 from weighbridge.campaign.telemetry import Telemetry
-from weighbridge.cloud import Cloud, Testbed
+from weighbridge.cloud import Cloud, Schedulers
 from weighbridge.errors import InputError
 
 
@@ -35,7 +35,7 @@ def to_carry_on(out: Path, admission: Admission, resume: bool) -> results.Result
 def run(
     admission: Admission,
     cloud: Cloud,
-    testbed: Testbed,
+    schedulers: Schedulers,
     out: Path,
     progress: Callable[[str], None],
     *,
@@ -61,7 +61,7 @@ def run(
     ):
         found.write()
         set_aside(out, keep=done)
-        session = _Session(found, admission, campaign, cloud, Bench(fleet, testbed, is_clean), progress)
+        session = _Session(found, admission, campaign, cloud, Bench(fleet, schedulers, is_clean), progress)
         if admission.live and admission.live.calibrate and not found.run.calibration:
             session.calibrate()
         session.run_trials(list(plan.due(campaign, done)))

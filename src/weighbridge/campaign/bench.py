@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from weighbridge.campaign.definition import Arm
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.campaign.results import Placement
-from weighbridge.cloud import Testbed
+from weighbridge.cloud import Schedulers
 from weighbridge.workloads.job import Job
 
 
@@ -23,7 +23,7 @@ class Background:
 @dataclass
 class Bench:
     fleet: Fleet
-    testbed: Testbed
+    schedulers: Schedulers
     no_failed_builds: bool  # the last VM on every compute started well
     background: Background | None = None
     load_changed_at: float = field(default_factory=time.monotonic)  # when the kit last started or ended any
@@ -33,7 +33,7 @@ class Bench:
         """Returns the scheduler's settings."""
         if not self._policy or self._policy[:2] != (arm.policy, arm.options):
             self._policy = None
-            self._policy = arm.policy, arm.options, self.testbed.set_policy(arm.policy, arm.options)
+            self._policy = arm.policy, arm.options, self.schedulers.set_policy(arm.policy, arm.options)
         return self._policy[2]
 
     def distrust(self) -> None:

@@ -7,9 +7,9 @@ from openstack.connection import Connection
 
 from weighbridge.campaign.definition import Campaign, VmType
 from weighbridge.errors import InputError
+from weighbridge.model.names import CAMPAIGN_FLAVORS
 
-OWN = "weighbridge-campaign."  # begins the name of each flavor that a campaign made
-CLAIM = f"{OWN}[claim]"  # see claim.py
+CLAIM = f"{CAMPAIGN_FLAVORS}[claim]"  # see claim.py
 
 
 class Flavors:
@@ -17,7 +17,7 @@ class Flavors:
         """`prefix` is that of the inventory's flavors, on a cloud where the kit's flavors are private."""
         self._nova = connection.compute
         self._prefix = prefix
-        self.own = OWN + prefix
+        self.own = CAMPAIGN_FLAVORS + prefix
 
     def find(self, name: str) -> Flavor:
         """A campaign's own VM type comes before the inventory's flavor, and that before the cloud's."""

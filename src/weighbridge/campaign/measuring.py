@@ -33,7 +33,7 @@ class MeasuringTrial(AmongNeighbours):
         measured = self._arrivals.arrive(
             self.planned.measured, self.campaign.duration_s, jobs, self._check_what_the_scheduler_saw
         )
-        with self.bench.testbed.quiet():
+        with self.bench.schedulers.quiet():
             with self.notes.phase("measurement"):
                 self._measure(measured, neighbours)
             if self.unixbench:

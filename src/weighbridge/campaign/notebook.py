@@ -8,7 +8,7 @@ from pathlib import Path
 
 from weighbridge.campaign import results
 from weighbridge.campaign.telemetry import Telemetry
-from weighbridge.cloud import Testbed
+from weighbridge.cloud import Schedulers
 from weighbridge.errors import WeighbridgeError, cause
 
 
@@ -36,13 +36,13 @@ class Notebook:
             self._lacks_telemetry(reading.gaps)
         return reading.load
 
-    def ask_what_the_scheduler_saw(self, testbed: Testbed) -> None:
+    def ask_what_the_scheduler_saw(self, schedulers: Schedulers) -> None:
         """It may not reach a Prometheus that answers the kit. Asking is slow, so one VM stands for all."""
         if not (placed := [each for each in self.trial.placements if each.id and each.host]):
             return
         last = placed[-1]
         try:
-            records = testbed.explanations({"instance": last.id, "host": last.host, "computes": []})
+            records = schedulers.explanations({"instance": last.id, "host": last.host, "computes": []})
         except Exception as error:  # the kit's own readings remain
             self.say(f"the scheduler's record cannot be read: {cause(error)}")
             return

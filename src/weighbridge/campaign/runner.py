@@ -15,7 +15,7 @@ from weighbridge.campaign.learning import LearningRunner
 from weighbridge.campaign.measuring import MeasuringTrial
 from weighbridge.campaign.preparation import checked, equipped
 from weighbridge.campaign.telemetry import Telemetry
-from weighbridge.cloud import Cloud, Testbed
+from weighbridge.cloud import Cloud, Schedulers
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.workloads.unixbench_source import Archive
 
@@ -23,7 +23,7 @@ from weighbridge.workloads.unixbench_source import Archive
 def run(
     campaign: Campaign,
     cloud: Cloud,
-    testbed: Testbed,
+    schedulers: Schedulers,
     out: Path,
     progress: Callable[[str], None],
     report: Callable[[results.Results], Path],
@@ -48,7 +48,7 @@ def run(
     done = earlier.kept(retry) if earlier else set()
     progress(timing.describe(campaign, cloud, done, bool(unixbench)))
     with outages.resumable(out / "run.json"), equipped(campaign, cloud, progress, record.flavors) as fleet:
-        session = _Session(record, cloud, Bench(fleet, testbed, just_proven), out, progress, unixbench)
+        session = _Session(record, cloud, Bench(fleet, schedulers, just_proven), out, progress, unixbench)
         if earlier:
             results.set_aside(out, keep=done | ({0} if record.flavors else set()))  # trial 0 learned them
         else:

@@ -76,7 +76,7 @@ class TrialRunner:
     def _check_what_the_scheduler_saw(self) -> None:
         """Once the VMs are placed."""
         if self._needs_load:
-            self.notes.ask_what_the_scheduler_saw(self.bench.testbed)
+            self.notes.ask_what_the_scheduler_saw(self.bench.schedulers)
 
     def _assign_blame(self) -> None:
         """A failure counts against the policy only if the cloud and the disk were sound."""

@@ -12,7 +12,7 @@ from weighbridge.cli.consent import Yes
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
 from weighbridge.errors import InputError
-from weighbridge.testbed.lab import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from weighbridge.admission.definition import Admission
@@ -65,9 +65,9 @@ def _live(
     trials = campaign.repetitions * len(campaign.as_campaign().arms)
     each = f"{len(drawn)} requests over about {drawn[-1].submit_s:,.0f} s"
     print(f"Admission {campaign.name}: {trials} trials, each of {each}", file=sys.stderr)
-    with campaigning.testbed(inventory, campaign.live.region, yes, file) as (lab, stages):
-        cloud = campaigning.enter(lab, stages, up)
-        return live.run(campaign, cloud, lab, out, stages, resume=resume, just_proven=up)
+    with campaigning.testbed(inventory, campaign.live.region, yes, file) as (driver, stages):
+        cloud = campaigning.enter(driver, stages, up)
+        return live.run(campaign, cloud, driver, out, stages, resume=resume, just_proven=up)
 
 
 def _simulate(campaign: "Admission", out: Path) -> "Results":

@@ -6,10 +6,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.testbed.lab import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 
 def calibrate(
@@ -18,8 +18,8 @@ def calibrate(
 ) -> None:
     """Measure idle computes' disk and network capacity with fio and iperf3. The inventory is not changed."""
     with Stages() as stages:
-        lab = open_lab(inventory, stages)
-        measured = lab.calibrate()
+        driver = open_testbed(inventory, stages)
+        measured = driver.calibrate()
     if as_json:
         print(
             json.dumps(
@@ -30,7 +30,7 @@ def calibrate(
             )
         )
         return
-    declared = {host: compute for cloud in lab.clouds() for host, compute in cloud.computes.items()}
+    declared = {host: compute for cloud in driver.clouds() for host, compute in cloud.computes.items()}
     numbers = (
         Column(name, justify="right") for name in ("Read or in", "Write or out", "Capacity", "Declared")
     )

@@ -10,9 +10,9 @@ import typer
 from weighbridge.cli.check import approve
 from weighbridge.cli.consent import ask_to_switch
 from weighbridge.cli.lab import bring_up
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.progress import Stages
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 if TYPE_CHECKING:
     from weighbridge.cloud import Cloud
@@ -26,27 +26,27 @@ def testbed(
     region: str | None,
     yes: bool,
     campaign: Path | None = None,  # noqa: PT028
-) -> Iterator[tuple[Lab, Stages]]:
-    lab = open_lab(inventory, stages := Stages())
+) -> Iterator[tuple[Driver, Stages]]:
+    driver = open_testbed(inventory, stages := Stages())
     approve(inventory, campaign)
     if region:
-        lab.use_region(region)
-    ask_to_switch(lab, yes)
-    with stages, lab.campaign():
-        yield lab, stages
+        driver.use_region(region)
+    ask_to_switch(driver, yes)
+    with stages, driver.campaign():
+        yield driver, stages
 
 
-def enter(lab: Lab, stages: Stages, up: bool) -> "Cloud":
+def enter(driver: Driver, stages: Stages, up: bool) -> "Cloud":
     # The kit's own cloud may not exist yet, and what `up` sets there is to last. A visit's ends with it.
-    if up and lab.kind != "existing":
-        lab.custody.settle()
-        bring_up(lab)
+    if up and driver.kind != "existing":
+        driver.custody.settle()
+        bring_up(driver)
     elif not up:
-        lab.cloud()  # refuses a testbed that is not up
-    lab.claim()
-    if up and lab.kind == "existing":
-        bring_up(lab)
-    cloud = lab.cloud()
-    lab.enter()
-    lab.progress = lambda play, task: stages.step(task)
+        driver.cloud()  # refuses a testbed that is not up
+    driver.claim()
+    if up and driver.kind == "existing":
+        bring_up(driver)
+    cloud = driver.cloud()
+    driver.enter()
+    driver.progress = lambda play, task: stages.step(task)
     return cloud

@@ -3,17 +3,18 @@
 import dataclasses
 import json
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from weighbridge.cli.options import AsJson
 from weighbridge.errors import InputError
 from weighbridge.inputs import inventory_files, survey_yaml, unpacked_name
-
-if TYPE_CHECKING:
-    from weighbridge.topology.declaration import Declaration, Finding
+from weighbridge.model.findings import Finding
+from weighbridge.model.testbed import Testbed
+from weighbridge.testbed.ansible import describe
 
 Kind = Literal["inventory", "campaign", "admission campaign", "workload", "scenario"]
 
@@ -25,21 +26,21 @@ class Verdict:
     errors: list[str] = dataclasses.field(default_factory=list)
     warnings: list[str] = dataclasses.field(default_factory=list)
     hosts_by_flavor: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    findings: list[Finding] = dataclasses.field(default_factory=list)  # those lines that have a key or a line
 
-    def __post_init__(self) -> None:
-        self.misfits: set[str] = set()  # of the errors
-
-    def add(self, findings: Iterable["Finding"]) -> None:
+    def add(self, findings: Iterable[Finding]) -> None:
         from weighbridge.topology.sources import Sources
 
         sources = Sources(Path(self.path))
         for each in findings:
-            key = "" if each.cause.startswith(each.keys[:1]) else ".".join(each.keys)
-            line = ": ".join(filter(None, (each.place or sources.place(each.keys), key, each.cause)))
+            line = str(each := dataclasses.replace(each, source=each.source or sources.find(each.keys)))
             if line not in (lines := self.errors if each.level == "error" else self.warnings):
                 lines.append(line)
-            if each.is_misfit:
-                self.misfits.add(line)
+                self.findings.append(each)
+
+    @property
+    def misfits(self) -> set[str]:
+        return {str(each) for each in self.findings if each.is_misfit}
 
 
 def kind_of(path: Path) -> Kind:
@@ -56,28 +57,28 @@ def kind_of(path: Path) -> Kind:
     return "campaign" if top_keys & {"format", "policies", "measured"} else "inventory"
 
 
-def check_inventory(verdict: Verdict) -> "Declaration":
-    from weighbridge.testbed.ansible import ask
-    from weighbridge.topology import review, variables
-    from weighbridge.topology.declaration import Declaration
+def check_inventory(verdict: Verdict) -> Testbed:
     from weighbridge.topology.sources import Sources
 
     path = Path(verdict.path)
+    with ThreadPoolExecutor(1) as beside:
+        described = beside.submit(describe, path)
+        from weighbridge.topology import review, variables  # takes as long as Ansible, since it imports Nova
     try:
-        declared = Declaration.model_validate(ask("declaration", path, failure=InputError))
+        testbed = described.result()
     except InputError as error:  # Ansible does not say which file of variables it could not parse
         broken = Sources(path).syntax_errors() if "YAML parsing" in str(error) else ()
         raise InputError("\n".join(broken) or str(error)) from error
     for file in inventory_files(path):
         verdict.warnings += (f"{each}, and Ansible takes only the last" for each in survey_yaml(file).repeats)
-    fitted = review.fits(declared)
-    verdict.add(variables.review(path, declared.groups))
-    verdict.add(review.review(declared, fitted))
+    fitted = review.fits(testbed)
+    verdict.add(variables.review(path, testbed.groups))
+    verdict.add(review.review(testbed, fitted))
     verdict.hosts_by_flavor = {name: sorted(fit.possible_hosts) for name, fit in fitted.items()}
-    return declared
+    return testbed
 
 
-def _check_campaign(verdict: Verdict, declarations: list["Declaration"]) -> None:
+def _check_campaign(verdict: Verdict, testbeds: list[Testbed]) -> None:
     from weighbridge.admission import definition, requests
     from weighbridge.campaign.definition import load
 
@@ -91,20 +92,20 @@ def _check_campaign(verdict: Verdict, declarations: list["Declaration"]) -> None
         campaign = admission.as_campaign()
     from weighbridge.topology.review import review_campaign
 
-    for declared in declarations:
-        verdict.add(review_campaign(campaign, declared))
-    if not declarations:
+    for testbed in testbeds:
+        verdict.add(review_campaign(campaign, testbed))
+    if not testbeds:
         verdict.add(review_campaign(campaign))
 
 
 def _examine(verdicts: list[Verdict]) -> None:
     """Inventories come first, so that campaigns can be held against them."""
-    declarations = []
+    testbeds = []
     for verdict in sorted(verdicts, key=lambda each: each.kind != "inventory"):
         path = Path(verdict.path).absolute()
         try:
             if verdict.kind == "inventory":
-                declarations.append(check_inventory(verdict))
+                testbeds.append(check_inventory(verdict))
             elif verdict.kind == "scenario":
                 from weighbridge import scenario
 
@@ -114,7 +115,7 @@ def _examine(verdicts: list[Verdict]) -> None:
 
                 definition.read(path)
             elif not verdict.errors:
-                _check_campaign(verdict, declarations)
+                _check_campaign(verdict, testbeds)
         except InputError as error:
             verdict.errors.append(str(error))
 

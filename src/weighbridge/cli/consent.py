@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from weighbridge.errors import WeighbridgeError
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before changing a shared or real cloud.")]
 Check = Annotated[
@@ -14,25 +14,33 @@ Check = Annotated[
 ]
 
 
-def ask(lab: Lab, what: str, yes: bool) -> None:
+def ask(driver: Driver, what: str, yes: bool) -> None:
     if not yes and not (sys.stdin.isatty() and typer.confirm(f"{what} Go on?", err=True)):
         raise WeighbridgeError(f"nothing was changed. {what} To agree beforehand, add --yes")
-    lab.consent_given = True
+    driver.consent_given = True
 
 
-def ask_to_switch(lab: Lab, yes: bool) -> None:
-    if lab.kind == "existing":
-        ask(lab, f"This restarts the schedulers of {lab.name}, and changes where every tenant's VMs go.", yes)
-    elif yes:
-        lab.consent_given = True  # Kolla's playbook asks before it changes what a server already has
-
-
-def ask_to_remove(lab: Lab, yes: bool) -> None:
-    if lab.kind == "existing":
+def ask_to_switch(driver: Driver, yes: bool) -> None:
+    if driver.kind == "existing":
         ask(
-            lab,
-            f"This removes the kit's project and plugin from {lab.name}, and may restart its schedulers.",
+            driver,
+            f"This restarts the schedulers of {driver.name}, and changes where every tenant's VMs go.",
             yes,
         )
-    elif not lab.on_lab_hosts:
-        ask(lab, f"This destroys the cloud {lab.name}, with its databases and images, on real machines.", yes)
+    elif yes:
+        driver.consent_given = True  # Kolla's playbook asks before it changes what a server already has
+
+
+def ask_to_remove(driver: Driver, yes: bool) -> None:
+    if driver.kind == "existing":
+        ask(
+            driver,
+            f"This removes the kit's project and plugin from {driver.name}, and may restart its schedulers.",
+            yes,
+        )
+    elif not driver.testbed.on_lab_hosts:
+        ask(
+            driver,
+            f"This destroys the cloud {driver.name}, with its databases and images, on real machines.",
+            yes,
+        )

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
-from weighbridge.testbed.lab import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from openstack.connection import Connection
@@ -23,11 +23,11 @@ def explain(
     from nova_loadaware.explain import NO_RECORD
     from nova_loadaware.scheduling.explanation_text import as_text
 
-    lab = open_lab(inventory)
-    clouds = lab.clouds()
-    lab.enter()
+    driver = open_testbed(inventory)
+    clouds = driver.clouds()
+    driver.enter()
     question = _ask_nova([cloud.connect() for cloud in clouds], vm)
-    explanations = lab.explanations(question)
+    explanations = driver.explanations(question)
     if not explanations:
         raise WeighbridgeError(f"no scheduler has a record of {vm}. {NO_RECORD}")
     latest = max(explanations, key=lambda explanation: explanation["time"])

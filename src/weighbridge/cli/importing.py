@@ -145,10 +145,10 @@ def unixbench(
 
 
 def _running_filters(target: Target) -> list[str] | None:
-    if not target.lab:
+    if not target.driver:
         return None
     try:
-        return list(target.lab.own_scheduler().enabled_filters)
+        return list(target.driver.own_scheduler().enabled_filters)
     except WeighbridgeError as error:  # the rest of an import needs no ssh
         print(f"warning: the schedulers' filters cannot be read: {error}", file=sys.stderr)
         return None

@@ -8,41 +8,41 @@ import typer
 
 from weighbridge.cli.check import approve
 from weighbridge.cli.consent import Check, Yes, ask_to_remove, ask_to_switch
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import file_errors
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
+from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver
 
 _READY = "Ready: a VM booted and answered on every compute"
 
 
-def bring_up(lab: Lab) -> None:
-    lab.progress(f"Bringing up the lab {lab.name}; the full log is {lab.log}", "")
-    if lab.kind == "quick" and not lab.is_built:
-        lab.progress(f"Building it takes about {lab.build_minutes:.0f} min on two cores", "")
-    lab.up()
-    if lab.kind == "quick":
-        lab.progress(_READY, "")
+def bring_up(driver: Driver) -> None:
+    driver.progress(f"Bringing up the lab {driver.name}; the full log is {driver.log}", "")
+    if driver.kind == "quick" and not driver.is_built:
+        driver.progress(f"Building it takes about {driver.build_minutes:.0f} min on two cores", "")
+    driver.up()
+    if driver.kind == "quick":
+        driver.progress(_READY, "")
 
 
 def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes = False) -> None:
     """Build whatever the lab lacks, and prove that every compute boots a VM."""
-    lab = open_lab(inventory, stages := Stages())
+    driver = open_testbed(inventory, stages := Stages())
     approve(inventory)
     if check:
-        lab.preview("site")
+        driver.preview("site")
         return
-    ask_to_switch(lab, yes)
+    ask_to_switch(driver, yes)
     ready = _READY
-    with stages, lab.locked():
-        lab.custody.settle()
-        bring_up(lab)
-        if lab.kind != "quick":
+    with stages, driver.locked():
+        driver.custody.settle()
+        bring_up(driver)
+        if driver.kind != "quick":
             from weighbridge.campaign import readiness
 
-            lab.enter()
-            for cloud in lab.clouds():
+            driver.enter()
+            for cloud in driver.clouds():
                 if readiness.prove(cloud, stages).skipped:
                     ready = f"{_READY} that was not skipped"
             stages(ready)
@@ -50,18 +50,20 @@ def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes 
 
 def down(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes = False) -> None:
     """Remove the lab, or what the kit added to an existing cloud. Results, logs and cached images stay."""
-    lab = open_lab(inventory, stages := Stages())
+    driver = open_testbed(inventory, stages := Stages())
     if check:
-        lab.preview("destroy")
+        driver.preview("destroy")
         return
-    ask_to_remove(lab, yes)
-    with stages, lab.locked():
-        if lab.kind == "existing":
-            lab.custody.settle()
+    ask_to_remove(driver, yes)
+    with stages, driver.locked():
+        if driver.kind == "existing":
+            driver.custody.settle()
         else:  # what a killed campaign left goes with the cloud
-            lab.custody.require_free()
-        lab.down()
-    print(f"The kit has left {lab.name}." if lab.kind == "existing" else f"The lab {lab.name} is down.")
+            driver.custody.require_free()
+        driver.down()
+    print(
+        f"The kit has left {driver.name}." if driver.kind == "existing" else f"The lab {driver.name} is down."
+    )
 
 
 def shell(
@@ -69,9 +71,9 @@ def shell(
     inventory: Inventory = DEFAULT_INVENTORY,
 ) -> None:
     """Run a command inside the lab's network, with its credentials, openstack and Ansible."""
-    lab = open_lab(inventory)
-    environment = lab.shell_environment()  # first, since it may install, which needs the machine's network
-    lab.enter()
+    driver = open_testbed(inventory)
+    environment = driver.shell_environment()  # first, since it may install, which needs the machine's network
+    driver.enter()
     command = command or [os.environ.get("SHELL", "/bin/bash")]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
     with file_errors(f"cannot run {command[0]}"):

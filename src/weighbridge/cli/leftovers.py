@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from weighbridge.errors import WeighbridgeError, cloud_errors
 from weighbridge.testbed import custody, unfinished
 from weighbridge.testbed.ansible import Progress
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 if TYPE_CHECKING:
     from openstack.connection import Connection
@@ -22,10 +22,10 @@ def mention_local() -> None:
         _killed(f"on {each.testbed}", each.inventory)
 
 
-def open_lab(inventory: Path, progress: Progress | None = None) -> Lab:
-    lab = Lab(inventory, progress) if progress else Lab(inventory)
-    _mention(lab.custody.look(), str(inventory))
-    return lab
+def open_testbed(inventory: Path, progress: Progress | None = None) -> Driver:
+    driver = Driver(inventory, progress) if progress else Driver(inventory)
+    _mention(driver.custody.look(), str(inventory))
+    return driver
 
 
 def mention_in(connection: "Connection") -> None:

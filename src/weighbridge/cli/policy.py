@@ -7,11 +7,11 @@ import typer
 
 from nova_loadaware import policies
 from weighbridge.cli.consent import Check, Yes, ask_to_switch
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, policy_of
+from weighbridge.testbed.driver import DEFAULT_INVENTORY, policy_of
 
 app = typer.Typer(no_args_is_help=True, help="Switch, show or restore the scheduler's policy.")
 
@@ -30,32 +30,32 @@ def switch(
         policies.parse(name)
     except ValueError as error:
         raise InputError(str(error)) from error
-    lab = open_lab(inventory, stages := Stages())
+    driver = open_testbed(inventory, stages := Stages())
     if check:
-        lab.preview("scheduler", scheduler_policy=name)
+        driver.preview("scheduler", scheduler_policy=name)
         return
-    ask_to_switch(lab, yes)
-    with stages, lab.locked():
-        lab.custody.settle()
-        settings = lab.set_policy(name)
+    ask_to_switch(driver, yes)
+    with stages, driver.locked():
+        driver.custody.settle()
+        settings = driver.set_policy(name)
     print(f"The scheduler runs {policy_of(settings)}.")
 
 
 @app.command()
 def restore(inventory: Inventory = DEFAULT_INVENTORY, yes: Yes = False) -> None:
     """After a campaign was killed: put the schedulers back as it found them, and remove what it left."""
-    lab = open_lab(inventory, stages := Stages())
-    ask_to_switch(lab, yes)
-    with stages, lab.locked():
-        lab.custody.restore()
-    policy = policy_of(lab.confirmed_settings())
+    driver = open_testbed(inventory, stages := Stages())
+    ask_to_switch(driver, yes)
+    with stages, driver.locked():
+        driver.custody.restore()
+    policy = policy_of(driver.confirmed_settings())
     print(f"The scheduler runs {policy}." if policy else "No trial's policy is left on the schedulers.")
 
 
 @app.command()
 def show(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
     """Ask the running scheduler for its policy, and print its settings."""
-    settings = open_lab(inventory).running_settings()
+    settings = open_testbed(inventory).running_settings()
     if as_json:
         print(json.dumps({"policy": policy_of(settings), "settings": settings}))
     else:

@@ -31,9 +31,6 @@ class Stages:
         if stage != self._stage:
             self._stage = stage
             self._line(stage)
-        # A change to the machine itself is always said, not only shown in passing.
-        if step.startswith("Install system packages") and step != "Install system packages":
-            self._line(f"  {step}")
         self.step(step or stage)
 
     def step(self, text: str) -> None:

@@ -13,7 +13,7 @@ from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
 from weighbridge.cli.unixbench import SHA256_HELP, SOURCE_HELP
 from weighbridge.errors import InputError
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, policy_of
+from weighbridge.testbed.driver import DEFAULT_INVENTORY, policy_of
 
 if TYPE_CHECKING:
     from weighbridge.campaign import Campaign
@@ -72,13 +72,13 @@ def run(
         results.to_carry_on(folder, loaded, resume)  # refuses a wrong folder before a lab is built
         with (
             reported_if_stopped(folder, report_so_far),
-            campaigning.testbed(inventory, loaded.region, yes, definition.find(campaign)) as (lab, stages),
+            campaigning.testbed(inventory, loaded.region, yes, definition.find(campaign)) as (driver, stages),
         ):
-            cloud = campaigning.enter(lab, stages, up)
+            cloud = campaigning.enter(driver, stages, up)
             done = runner.run(
                 loaded,
                 cloud,
-                lab,
+                driver,
                 folder,
                 stages,
                 build,
@@ -87,7 +87,7 @@ def run(
                 unixbench=archive,
                 just_proven=up,
             )
-    policy = policy_of(lab.confirmed_settings())
+    policy = policy_of(driver.confirmed_settings())
     notes = [f"The lab stays up, under {policy}, until `weighbridge down`." if policy else _RESTORED]
     if spoilt := ", ".join(map(str, sorted({trial.number for trial in done.trials} - done.kept(retry=True)))):
         notes.append(f"--retry repeats the trials that failed or lacked telemetry: {spoilt}")

@@ -8,53 +8,53 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab, policy_of
+from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver, policy_of
 
 
 def status(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
     """Show each compute's VMs and load, and anything that is not running. Exits with 1 if there is any."""
-    lab = open_lab(inventory)
-    found = _survey(lab)
+    driver = open_testbed(inventory)
+    found = _survey(driver)
     if as_json:
         print(json.dumps(found))
     elif found["state"] == "down":
-        print(f"The lab {lab.name} is down.")
+        print(f"The lab {driver.name} is down.")
     elif found["state"] == "partly built":
-        print(f"The lab {lab.name} is partly built: run `up` to finish it, or `down`.")
+        print(f"The lab {driver.name} is partly built: run `up` to finish it, or `down`.")
     else:
-        _show(lab, found)
+        _show(driver, found)
     raise typer.Exit(0 if found["state"] == "up" else 1)
 
 
-def _survey(lab: Lab) -> dict[str, Any]:
+def _survey(driver: Driver) -> dict[str, Any]:
     from weighbridge.campaign.telemetry import Telemetry
     from weighbridge.testbed.status import inspect
 
-    state = "partly built" if lab.state_dir.exists() else "down"
+    state = "partly built" if driver.state_dir.exists() else "down"
     computes: dict[str, dict[str, Any]] = {}
     problems: list[str] = []
-    if lab.is_built:
-        clouds = lab.clouds()
-        lab.enter()
+    if driver.is_built:
+        clouds = driver.clouds()
+        driver.enter()
         for cloud in clouds:
-            found, reading = inspect(lab, cloud), Telemetry(cloud).current()
+            found, reading = inspect(driver, cloud), Telemetry(cloud).current()
             problems += [*found.problems, *filter(None, [reading.gaps])]
             for host, compute in cloud.computes.items():
                 about = {"region": cloud.region, "aggregates": compute.aggregates}
                 computes[host] = about | {"vms": found.vms.get(host), "load": reading.load[host]}
         state = "degraded" if problems else "up"
-    policy = policy_of(lab.confirmed_settings()) or None
-    return {"name": lab.name, "state": state, "policy": policy, "computes": computes, "problems": problems}
+    policy = policy_of(driver.confirmed_settings()) or None
+    return {"name": driver.name, "state": state, "policy": policy, "computes": computes, "problems": problems}
 
 
-def _show(lab: Lab, found: dict[str, Any]) -> None:
+def _show(driver: Driver, found: dict[str, Any]) -> None:
     from weighbridge.campaign.results import RESOURCES
 
     numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
     table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
-    has_regions = len(lab.regions) > 1
+    has_regions = len(driver.regions) > 1
     for host, each in found["computes"].items():
         table.add_row(
             f"{host} in {each['region']}" if has_regions else host,
@@ -64,10 +64,10 @@ def _show(lab: Lab, found: dict[str, Any]) -> None:
         )
     console = Console(markup=False, highlight=False)
     about = ""
-    if lab.kind == "quick":
-        cloud = lab.cloud()
+    if driver.kind == "quick":
+        cloud = driver.cloud()
         about = f"cgroup {cloud.versions['cgroup']}, {cloud.measured_on} guests, "
-    console.print(f"The lab {lab.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
+    console.print(f"The lab {driver.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
     console.print(table)
     for problem in found["problems"]:
         console.print(problem, style="yellow", soft_wrap=True)

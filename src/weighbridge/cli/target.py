@@ -3,22 +3,21 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from weighbridge.cli.leftovers import mention_in, open_lab
+from weighbridge.cli.leftovers import mention_in, open_testbed
 from weighbridge.errors import InputError
+from weighbridge.model.inventory import Exporter as ExporterName
 from weighbridge.paths import state_dir
-from weighbridge.testbed.lab import DEFAULT_INVENTORY, Lab
+from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver
 
 if TYPE_CHECKING:
     from openstack.connection import Connection
 
     from weighbridge.cloud import Compute
     from weighbridge.importers.prometheus import Prometheus
-
-ExporterName = Literal["kolla", "debian"]
 
 AnyInventory = Annotated[
     Path | None,
@@ -47,7 +46,7 @@ class Target:
     prometheus: "Prometheus"
     exporter: ExporterName
     computes: "dict[str, Compute]" = field(default_factory=dict)  # as an inventory declares them
-    lab: Lab | None = None
+    driver: Driver | None = None
 
 
 def connect(cloud: str | None) -> "Connection":
@@ -80,9 +79,9 @@ def reach(
         return target
     if cloud := cloud or cloud_from_environment(inventory):
         raise InputError(f"--cloud {cloud} needs --prometheus, the address of its Prometheus")
-    lab = open_lab(inventory or DEFAULT_INVENTORY)
-    built = lab.cloud()
-    lab.enter()
+    driver = open_testbed(inventory or DEFAULT_INVENTORY)
+    built = driver.cloud()
+    driver.enter()
     return Target(
-        built.connect(), Prometheus.of(built), exporter or built.guest_exporter, built.computes, lab
+        built.connect(), Prometheus.of(built), exporter or built.guest_exporter, built.computes, driver
     )

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -13,10 +13,8 @@ from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.cli.target import AnyInventory, CloudName, cloud_from_environment, connect
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
-from weighbridge.testbed.lab import DEFAULT_INVENTORY
-
-if TYPE_CHECKING:
-    from weighbridge.topology.declaration import Declaration
+from weighbridge.model.testbed import Testbed
+from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 app = typer.Typer(no_args_is_help=True, help="The declared topology, and the live one.")
 
@@ -25,13 +23,13 @@ Prune = Annotated[
 ]
 
 
-def _checked(inventory: Path) -> tuple["Declaration", Verdict]:
-    declared = check_inventory(verdict := Verdict(str(inventory), "inventory"))
+def _checked(inventory: Path) -> tuple[Testbed, Verdict]:
+    testbed = check_inventory(verdict := Verdict(str(inventory), "inventory"))
     for line in verdict.warnings:
         typer.echo(f"warning: {line}", err=True)
     if verdict.errors:
         raise InputError("\n".join(verdict.errors))
-    return declared, verdict
+    return testbed, verdict
 
 
 def _print(found: dict[str, list[str]]) -> None:
@@ -51,7 +49,7 @@ def _stop_if_refused(found: dict[str, list[str]]) -> None:
 def plan(inventory: Inventory = DEFAULT_INVENTORY, prune: Prune = False, as_json: AsJson = False) -> None:
     """Print what `apply` would do, in order, and change nothing."""
     _checked(inventory)
-    found = leftovers.open_lab(inventory).plan_topology(prune)
+    found = leftovers.open_testbed(inventory).plan_topology(prune)
     if as_json:
         print(json.dumps(found, indent=2))
     else:
@@ -63,15 +61,15 @@ def plan(inventory: Inventory = DEFAULT_INVENTORY, prune: Prune = False, as_json
 def apply(inventory: Inventory = DEFAULT_INVENTORY, prune: Prune = False, yes: consent.Yes = False) -> None:
     """Make the cloud match the inventory."""
     _checked(inventory)
-    lab = leftovers.open_lab(inventory, stages := Stages())
-    with lab.locked():
-        lab.custody.require_free()
-        _print(found := lab.plan_topology(prune))
+    driver = leftovers.open_testbed(inventory, stages := Stages())
+    with driver.locked():
+        driver.custody.require_free()
+        _print(found := driver.plan_topology(prune))
         _stop_if_refused(found)
-        if found["steps"] and not lab.on_lab_hosts:
-            consent.ask(lab, f"This changes {lab.name} as listed.", yes)
+        if found["steps"] and not driver.testbed.on_lab_hosts:
+            consent.ask(driver, f"This changes {driver.name} as listed.", yes)
         with stages:
-            lab.apply_topology(prune)
+            driver.apply_topology(prune)
 
 
 @app.command()
@@ -79,7 +77,6 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
     """Print a cloud's topology as a file for group_vars/all."""
 
     from weighbridge.topology import export
-    from weighbridge.topology.declaration import Place
 
     if inventory and cloud:
         raise InputError("give either --inventory or --cloud")
@@ -87,14 +84,14 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
         regions, places = [connect(cloud)], {}
         leftovers.mention_in(regions[0])
     else:
-        built = (lab := leftovers.open_lab(inventory or DEFAULT_INVENTORY)).clouds()
-        lab.enter()
-        regions, places = [each.connect() for each in built], lab.places()
+        built = (driver := leftovers.open_testbed(inventory or DEFAULT_INVENTORY)).clouds()
+        driver.enter()
+        regions, places = [each.connect() for each in built], driver.places()
     with cloud_errors("the cloud cannot be read"):
         text, left_out = export.export(
             [each for region in regions for each in region.compute.aggregates()],
             [each for region in regions for each in region.compute.flavors()],
-            {host: Place(**place) for host, place in places.items()},
+            places,
         )
     print(text, end="")
     for line in dict.fromkeys(left_out):
@@ -104,13 +101,20 @@ def export(inventory: AnyInventory = None, cloud: CloudName = None) -> None:
 @app.command()
 def show(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:
     """Draw what the inventory declares as a tree. Needs no cloud."""
+    testbed, verdict = _checked(inventory)
+    from weighbridge.topology.review import flavors_of
     from weighbridge.topology.tree import tree
 
-    declared, verdict = _checked(inventory)
     if as_json:
-        shown = declared.model_dump(
-            include={"hosts", "places", "aggregates", "flavors", "images", "networks"}
-        )
-        print(json.dumps(shown | {"hosts_by_flavor": verdict.hosts_by_flavor}, indent=2))
+        shown = {
+            "hosts": testbed.facts,
+            "places": testbed.layout.hosts,
+            "aggregates": testbed.topology.aggregates,
+            "flavors": flavors_of(testbed),
+            "images": testbed.declared.topology_images,
+            "networks": testbed.declared.topology_networks,
+            "hosts_by_flavor": verdict.hosts_by_flavor,
+        }
+        print(json.dumps(shown, indent=2, default=vars))
     else:
-        Console().print(tree(str(inventory), declared, verdict.hosts_by_flavor))
+        Console().print(tree(str(inventory), testbed, verdict.hosts_by_flavor))

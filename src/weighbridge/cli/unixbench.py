@@ -13,11 +13,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from weighbridge.cli.leftovers import open_lab
+from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError, cloud_errors
-from weighbridge.testbed.lab import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from weighbridge.workloads.guest import Guest
@@ -56,11 +56,11 @@ def unixbench(
     if not source:
         raise InputError(f"the kit does not carry UnixBench. Add --from {URL}, or the path of your copy")
     archive = fetch(source, sha256)  # now, since no route leads out of a lab's network
-    lab = open_lab(inventory, stages := Stages())
-    cloud = lab.cloud()
-    with stages, lab.campaign():
-        lab.claim()
-        lab.enter()
+    driver = open_testbed(inventory, stages := Stages())
+    cloud = driver.cloud()
+    with stages, driver.campaign():
+        driver.claim()
+        driver.enter()
         with cloud_errors(f"the cloud {cloud.name}"), reached(cloud, vm, flavor, stages) as found:
             scores = _run(archive, vm, found.guest, copies, iterations, stages)
     program, measured_on = archive.program, None if cloud.probe_first else cloud.measured_on

@@ -1,25 +1,28 @@
 """Runs Ansible as a subprocess: a line of progress on the terminal, everything in a log."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.inputs import inventory_files, survey_yaml
+from weighbridge.model.testbed import Testbed
 from weighbridge.paths import PROJECT
 from weighbridge.processes import tethered
 from weighbridge.testbed.toolchain import ansible_environment
 
 Progress = Callable[[str, str], None]  # the play, and the task in it
 
-_HEADING = re.compile(r"(PLAY|TASK) \[(?:\w+ : )?(.*)\] \*+")
+_HEADING = re.compile(r"(PLAY|TASK) \[(?:[\w.]+ : )?(.*)\] \*+")
 _FAILURE = re.compile(r"(?:fatal|failed): \[|\[ERROR\]")
 _FAILURE_LINES = 60
+_RESOLVING = "Inventory"  # the play that begins every playbook, and is over in a moment
 # The form that follow() reads, whatever the user's environment or Molecule asks for.
 _PLAIN_OUTPUT = {
     "ANSIBLE_STDOUT_CALLBACK": "default",
@@ -32,28 +35,37 @@ _PLAIN_OUTPUT = {
 
 
 def _refuse_past_limits(inventory: Path) -> None:
+    if not inventory.exists():
+        raise InputError(f"the inventory {inventory} does not exist")
     for file in inventory_files(inventory):
         survey_yaml(file)
 
 
-def read_inventory(inventory: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """The variables of the group `all`, as written, and each group's hosts."""
+def _run(command: Sequence[str | Path], **variables: str) -> subprocess.CompletedProcess[str]:
+    strict = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"}
+    environment = ansible_environment() | _PLAIN_OUTPUT | strict | variables
+    return subprocess.run(
+        tethered(command), env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+    )
+
+
+def describe(inventory: Path) -> Testbed:
+    """As the playbooks see it, since only Ansible can evaluate an inventory. No host is contacted."""
+    from pydantic import TypeAdapter  # slow to import, and `--help` does not need it
+
     _refuse_past_limits(inventory)
-    command = ["ansible-inventory", "--inventory", str(inventory), "--list", "--export"]
-    environment = ansible_environment() | _PLAIN_OUTPUT | {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
-    done = subprocess.run(
-        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+    question = json.dumps({"msg": "{{ lookup('weighbridge.lab.testbed', as_json=true) }}"})
+    where = ("--inventory", inventory.resolve(), "--playbook-dir", PROJECT / "playbooks")
+    done = _run(
+        ["ansible", "localhost", *where, "--module-name=debug", "--args", question],
+        ANSIBLE_CALLBACK_RESULT_FORMAT="json",
+        ANSIBLE_LOG_PATH=os.devnull,  # the answer may hold passwords
     )
     if done.returncode:
-        raise InputError(f"{inventory} cannot be read as an inventory:\n{done.stderr.strip()}")
-    groups = json.loads(done.stdout)
-
-    def hosts(name: str) -> list[str]:
-        group = groups.get(name, {})
-        inherited = (host for child in group.get("children", []) for host in hosts(child))
-        return list(dict.fromkeys([*group.get("hosts", []), *inherited]))
-
-    return groups["all"].get("vars", {}), {name: hosts(name) for name in groups}
+        raise InputError(
+            f"{inventory} cannot be read as an inventory:\n{(done.stderr + done.stdout).strip()}"
+        )
+    return TypeAdapter(Testbed).validate_json(json.loads(done.stdout.partition("=>")[2])["msg"])
 
 
 def follow(lines: Iterable[str], progress: Progress) -> str:
@@ -65,7 +77,7 @@ def follow(lines: Iterable[str], progress: Progress) -> str:
         if heading := _HEADING.match(line):
             if heading[1] == "PLAY":
                 play, task = heading[2], ""
-            else:
+            elif play != _RESOLVING:
                 if not task:  # only now, since a play for another kind of cloud has no task
                     progress(play, "")
                 progress(play, task := heading[2])
@@ -95,28 +107,14 @@ def preview(name: str, inventory: Path, variables: Mapping[str, object]) -> None
         raise WeighbridgeError("the check stopped at the failure above; nothing was changed")
 
 
-def ask(
-    name: str, inventory: Path, failure: type[WeighbridgeError] = WeighbridgeError, **variables: object
-) -> Any:
+def ask(name: str, inventory: Path, **variables: object) -> Any:
     """The JSON that a playbook which changes nothing writes to its `answer_file`."""
-    if not inventory.exists():
-        raise InputError(f"the inventory {inventory} does not exist")
-    _refuse_past_limits(inventory)
-    strict = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"}
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder, "answer.json")
-        done = subprocess.run(
-            tethered(_command(name, inventory.resolve(), variables | {"answer_file": str(answer)})),
-            env=ansible_environment() | _PLAIN_OUTPUT | strict,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
+        done = _run(_command(name, inventory, variables | {"answer_file": str(answer)}))
         if done.returncode:
-            # Before the first play, the cause is in warnings that come ahead of the error.
-            said = "PLAY [" in done.stdout and follow(done.stdout.splitlines(), lambda play, task: None)
-            raise failure(f"{inventory}: {said or done.stdout.strip()}")
+            said = follow(done.stdout.splitlines(), lambda play, task: None)
+            raise WeighbridgeError(f"{inventory}: {said or done.stderr.strip()}")
         return json.loads(answer.read_bytes())
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from openstack.connection import Connection
 
     from weighbridge.campaign.claim import Claim
-    from weighbridge.testbed.lab import Lab
+    from weighbridge.testbed.driver import Driver
 
 Answer = TypeVar("Answer")
 
@@ -37,8 +37,8 @@ def running(found: "Claim") -> str:
 
 
 class Custody:
-    def __init__(self, lab: "Lab") -> None:
-        self._lab = lab
+    def __init__(self, driver: "Driver") -> None:
+        self._driver = driver
         self._connection: Connection | None = None
         self._claim_id = ""  # while this process has the cloud
         self._switched = False
@@ -72,7 +72,7 @@ class Custody:
         """Undo a killed campaign, even one whose claim is gone."""
         if not self.look():  # if the API is down, the schedulers at least can go back
             for each in self._own_notes():
-                self._lab.restore_schedulers(each.claim)
+                self._driver.restore_schedulers(each.claim)
         with self.taken(undo_first=True):
             pass
 
@@ -81,16 +81,16 @@ class Custody:
         """Claim the cloud, after undoing a killed campaign. Policies that are set meanwhile end with it."""
         from weighbridge.campaign import claim
 
-        lab, own, killed = self._lab, claim.new_id(), self.require_free()
+        driver, own, killed = self._driver, claim.new_id(), self.require_free()
         self._call(claim.read)  # so that no note is left for a cloud that does not answer
-        with unfinished.noted(lab.state_dir, own, lab.inventory) as note:
+        with unfinished.noted(driver.state_dir, own, driver.inventory) as note:
             if killed:
-                lab.progress(f"Putting back what a killed campaign left; it was {killed}", "")
+                driver.progress(f"Putting back what a killed campaign left; it was {killed}", "")
                 self._call(lambda connection: claim.end(connection, killed.id))
-            if not self._call(lambda connection: claim.make(connection, own, lab.name)):
+            if not self._call(lambda connection: claim.make(connection, own, driver.name)):
                 note.unlink()
                 raise WeighbridgeError("nothing was changed: another campaign is running on this cloud")
-            with _Renewal(lambda: self._call(lambda each: claim.renew(each, own, lab.name))) as renewal:
+            with _Renewal(lambda: self._call(lambda each: claim.renew(each, own, driver.name))) as renewal:
                 if killed or undo_first:
                     self._undo()
                 self._claim_id, self._switched = own, False
@@ -107,26 +107,26 @@ class Custody:
         return self._claim_id
 
     def _own_notes(self) -> list[unfinished.Unfinished]:
-        return [each for each in unfinished.on_this_machine() if each.testbed == self._lab.name]
+        return [each for each in unfinished.on_this_machine() if each.testbed == self._driver.name]
 
     def _undo(self) -> None:
         from weighbridge.campaign import confinement, preparation
 
-        lab = self._lab
-        lab.restore_schedulers()
+        driver = self._driver
+        driver.restore_schedulers()
         self._call(confinement.unmark)
         try:
-            for cloud in lab.clouds() if lab.is_built else []:
+            for cloud in driver.clouds() if driver.is_built else []:
                 self._inside(partial(preparation.clear, cloud))
         except WeighbridgeError as error:  # the next campaign, or `down`, deletes them too
-            lab.progress(f"Its VMs may still exist: {error}", "")
+            driver.progress(f"Its VMs may still exist: {error}", "")
 
     def _give_back(self, own: str, ending: BaseException | None) -> None:
         from weighbridge.campaign import claim
 
         try:
             if self._switched:
-                self._lab.restore_schedulers(own)
+                self._driver.restore_schedulers(own)
             self._call(lambda connection: claim.end(connection, own))
         except WeighbridgeError as error:
             advice = "The cloud is not yet as the campaign found it. Run `weighbridge policy restore`."
@@ -134,7 +134,7 @@ class Custody:
 
     def _call(self, ask: "Callable[[Connection], Answer]") -> Answer:
         def call() -> Answer:
-            self._connection = self._connection or logins.connect(self._lab)
+            self._connection = self._connection or logins.connect(self._driver)
             return ask(self._connection)
 
         return self._inside(call)
@@ -143,10 +143,10 @@ class Custody:
         """In a thread, since the caller may still need this machine's own network."""
 
         def enter_and_work() -> Answer:
-            self._lab.join_network()
+            self._driver.join_network()
             return work()
 
-        with cloud_errors(f"the cloud {self._lab.name}"), ThreadPoolExecutor(1) as thread:
+        with cloud_errors(f"the cloud {self._driver.name}"), ThreadPoolExecutor(1) as thread:
             return thread.submit(enter_and_work).result()
 
 

@@ -8,8 +8,7 @@ from keystoneauth1.exceptions import ClientException
 from openstack.exceptions import SDKException
 
 from weighbridge.cloud import Cloud
-from weighbridge.paths import region_suffix
-from weighbridge.testbed.lab import Lab
+from weighbridge.testbed.driver import Driver
 
 # Units that should run and do not; one that systemd keeps restarting is never "failed".
 _IDLE_UNITS = """
@@ -28,20 +27,20 @@ class Status:
     problems: list[str]
 
 
-def _host_problem(lab: Lab, host: str) -> str | None:
-    ssh = [*lab.ssh(host, "-oConnectTimeout=10", "-oControlPath=none"), _IDLE_UNITS]
+def _host_problem(driver: Driver, host: str) -> str | None:
+    ssh = [*driver.ssh(host, "-oConnectTimeout=10", "-oControlPath=none"), _IDLE_UNITS]
     done = subprocess.run(ssh, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         return f"{host} does not answer ssh"
     return f"{host} is not running {', '.join(sorted(done.stdout.split()))}" if done.stdout else None
 
 
-def inspect(lab: Lab, cloud: Cloud) -> Status:
-    """The controllers of all regions are looked at with the first."""
-    controllers = [] if region_suffix(cloud.region) else [*lab.controllers, *lab.cell_controllers]
-    hosts = [*controllers, *cloud.computes] if lab.kind == "quick" else []
+def inspect(driver: Driver, cloud: Cloud) -> Status:
+    region = driver.testbed.regions.get(cloud.region or "")
+    controllers = [host for cell in region.cells.values() for host in cell.controllers] if region else []
+    hosts = [*controllers, *cloud.computes] if driver.kind == "quick" else []
     with ThreadPoolExecutor() as pool:
-        problems = list(filter(None, pool.map(lambda host: _host_problem(lab, host), hosts)))
+        problems = list(filter(None, pool.map(lambda host: _host_problem(driver, host), hosts)))
     try:
         nova = cloud.connect().compute
         services = list(nova.services())

@@ -10,9 +10,10 @@ from nova import objects
 from nova.scheduler.filters.aggregate_instance_extra_specs import AggregateInstanceExtraSpecsFilter
 
 from weighbridge import nova_rules
-from weighbridge.topology.declaration import Declaration, Flavor
+from weighbridge.model.names import SCOPE
+from weighbridge.model.testbed import Testbed
+from weighbridge.nova_rules import Flavor
 
-SCOPE = "aggregate_instance_extra_specs:"
 _SIZES = {"vcpus": ("VCPU", "PCPU"), "ram_mb": ("MEMORY_MB",), "disk_gb": ("DISK_GB",)}
 
 
@@ -47,8 +48,8 @@ class Fit:
 class Eligibility:
     """The filter wants every spec to match, so each is put to it alone, and the one that fails has a name."""
 
-    def __init__(self, declaration: Declaration) -> None:
-        self._declared = declaration
+    def __init__(self, testbed: Testbed) -> None:
+        self._facts, self._aggregates = testbed.facts, testbed.topology.aggregates
         self._filter = AggregateInstanceExtraSpecsFilter()
         self._size, self._spec = cache(self._size_requirement), cache(self._spec_requirement)
         self._admission = cache(self._admission_requirement)
@@ -67,16 +68,16 @@ class Eligibility:
         """Nova's isolation is a query of its database, so it is written out here."""
         closed = {
             name: aggregate.hosts
-            for name, aggregate in self._declared.aggregates.items()
+            for name, aggregate in self._aggregates.items()
             for key, value in (aggregate.metadata or {}).items()
             if key.startswith("trait:") and value == "required" and key not in traits
         }
         text = f"not asking for all the metadata of the exclusive {', '.join(closed)}"
-        return Requirement((), text, frozenset(self._declared.hosts).difference(*closed.values()))
+        return Requirement((), text, frozenset(self._facts).difference(*closed.values()))
 
     def _size_requirement(self, key: str, wanted: int) -> Requirement:
         # Placement's max_unit is a host's total, whatever the allocation ratio.
-        hosts = self._declared.hosts
+        hosts = self._facts
         enough = frozenset(host for host in hosts if hosts[host].get(key, 0) >= wanted)
         return Requirement(
             (key,), f"{key}={wanted}", enough, frozenset(h for h in hosts if key not in hosts[h])
@@ -99,7 +100,7 @@ class Eligibility:
     def _holders(self, key: str) -> Iterator[tuple[SimpleNamespace, set[str], set[str]]]:
         """A host passes if any of its aggregates does, so one HostState stands for all with one value."""
         by_value: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-        for aggregate in self._declared.aggregates.values():
+        for aggregate in self._aggregates.values():
             if key in (metadata := aggregate.metadata or {}) and (aggregate.hosts or aggregate.undecided):
                 by_value[metadata[key]][0].update(aggregate.hosts)
                 by_value[metadata[key]][1].update(aggregate.undecided)

@@ -8,8 +8,8 @@ import yaml
 from openstack.compute.v2.aggregate import Aggregate
 from openstack.compute.v2.flavor import Flavor
 
-from weighbridge.campaign.flavors import OWN
-from weighbridge.topology.declaration import OWN_TRAIT, ZONE, Place
+from weighbridge.model.layout import Place
+from weighbridge.model.names import CAMPAIGN_FLAVORS, EXCLUSIVE_KEYS, ZONE
 
 
 class _Dumper(yaml.SafeDumper):
@@ -30,7 +30,7 @@ def _beyond_its_size(flavor: Flavor) -> dict[str, Any]:
 
 def _declared(keys: Mapping[str, str] | None) -> dict[str, str]:
     """Without those that `exclusive` stands for."""
-    return {key: value for key, value in (keys or {}).items() if not key.startswith(OWN_TRAIT)}
+    return {key: value for key, value in (keys or {}).items() if not key.startswith(EXCLUSIVE_KEYS)}
 
 
 def export(
@@ -39,7 +39,7 @@ def export(
     """The YAML, and what had to be left out of it. Aggregates of one name in several regions become one."""
     document: dict[str, dict[str, Any]] = {}
     for host, place in (places or {}).items():
-        for kind, name in place.model_dump(exclude_defaults=True).items():
+        for kind, name in sorted(vars(place).items() - vars(Place()).items(), reverse=True):
             document.setdefault(f"topology_{kind}s", {}).setdefault(name, {"hosts": []})["hosts"].append(host)
     document |= {"topology_zones": {}, "topology_aggregates": {}, "topology_flavors": {}}
     for aggregate in sorted(aggregates, key=lambda each: each.name):
@@ -53,7 +53,7 @@ def export(
                 entry["exclusive"] = True
     left_out = []
     for flavor in sorted(flavors, key=lambda each: each.name):
-        if flavor.name.startswith(OWN):
+        if flavor.name.startswith(CAMPAIGN_FLAVORS):
             continue
         if not flavor.is_public:
             left_out.append(f"flavor {flavor.name}: the projects that may use it")

@@ -9,8 +9,10 @@ from nova import objects
 
 from nova_loadaware.scheduling.metadata import Metadata
 from weighbridge import nova_rules
-from weighbridge.topology.declaration import OWN_TRAIT, ZONE, Finding, Flavor
-from weighbridge.topology.eligibility import SCOPE, metadata_key
+from weighbridge.model.findings import Finding
+from weighbridge.model.names import EXCLUSIVE_KEYS, SCOPE, ZONE
+from weighbridge.nova_rules import Flavor
+from weighbridge.topology.eligibility import metadata_key
 
 _SCOPES = sorted({"loadaware", *(scope for scope in nova_rules.NAMESPACES if scope.isidentifier())})
 _NOT_OFFLINE = re.compile(r"(trait|resources)[\w-]*:|capabilities:|pci_passthrough:|accel:")
@@ -43,7 +45,7 @@ def of_flavor(where: tuple[str, str], name: str, flavor: Flavor) -> Iterator[Fin
 
 def _of_specs(where: tuple[str, str], flavor: Flavor) -> Iterator[Finding]:
     for key, value in flavor.extra_specs.items():
-        if key.startswith(OWN_TRAIT):
+        if key.startswith(EXCLUSIVE_KEYS):
             continue
         keys, scope = (*where, "extra_specs", key), key.partition(":")[0]
         if cause := nova_rules.spec_refusal(key, value):
@@ -74,7 +76,7 @@ def of_aggregate(where: tuple[str, str], metadata: dict[str, str]) -> Iterator[F
             yield Finding(
                 "warning", f"that scope belongs on the flavor; write {key.removeprefix(SCOPE)}", keys
             )
-        elif key.startswith("trait:") and not key.startswith(OWN_TRAIT):
+        elif key.startswith("trait:") and not key.startswith(EXCLUSIVE_KEYS):
             yield Finding("warning", "its hosts need that trait too; `exclusive: true` arranges both", keys)
         aggregate = objects.Aggregate(metadata={key: value})
         for complaint in _plugin_complaints(objects.Flavor(vcpus=1, memory_mb=1), aggregate):

@@ -6,17 +6,19 @@ from collections.abc import Iterator, Mapping
 
 from nova_loadaware import policies
 from weighbridge.campaign.definition import Campaign
-from weighbridge.topology.declaration import Declaration, Finding, Flavor
+from weighbridge.model.findings import Finding
+from weighbridge.model.testbed import Testbed
+from weighbridge.nova_rules import Flavor
 from weighbridge.topology.variables import role_default
 
 _INSTALLED_WITH_A_LAB = ("sysbench", "iperf3")
 
 
-def programs(campaign: Campaign, declared: Declaration | None) -> Iterator[Finding]:
+def programs(campaign: Campaign, testbed: Testbed | None) -> Iterator[Finding]:
     """With no inventory, as on the default lab."""
-    if declared and declared.kind != "quick" and declared.groups.get("load_generators"):
+    if testbed and testbed.generators:
         return
-    provided = _INSTALLED_WITH_A_LAB if not declared or declared.on_lab else ()
+    provided = _INSTALLED_WITH_A_LAB if not testbed or testbed.on_lab else ()
     for name, workload in campaign.workloads.items():
         commands = filter(None, (workload.prepare, workload.outside))
         for program in dict.fromkeys(shlex.split(command)[0] for command in commands):
@@ -24,21 +26,21 @@ def programs(campaign: Campaign, declared: Declaration | None) -> Iterator[Findi
                 yield Finding("warning", f"workload {name} needs {program}, which this machine lacks")
 
 
-def of_cloud(campaign: Campaign, flavors: Mapping[str, Flavor], declared: Declaration) -> Iterator[Finding]:
-    if campaign.region and declared.kind == "existing":
+def of_cloud(campaign: Campaign, flavors: Mapping[str, Flavor], testbed: Testbed) -> Iterator[Finding]:
+    if campaign.region and testbed.kind == "existing":
         yield Finding("error", "on an existing cloud, the entry in clouds.yaml chooses it", ("region",))
-    if declared.on_lab or declared.variables.get("testbed_cpu_metric") != "per-host":
-        lack = "a lab's is machine-wide" if declared.on_lab else "testbed_cpu_metric is not per-host"
+    if testbed.on_lab or testbed.declared.testbed_cpu_metric != "per-host":
+        lack = "a lab's is machine-wide" if testbed.on_lab else "testbed_cpu_metric is not per-host"
         for arm in campaign.policies:
             if policies.parse(arm.policy).base == "nova-metrics":
                 cause = f"{arm.policy} needs each host's own CPU metric, and {lack}"
                 yield Finding("error", cause, ("policies",))
-    if declared.kind != "quick":
-        yield from _quota(campaign, flavors, declared)
+    if testbed.kind != "quick":
+        yield from _quota(campaign, flavors, testbed)
 
 
-def _quota(campaign: Campaign, flavors: Mapping[str, Flavor], declared: Declaration) -> Iterator[Finding]:
-    quota = declared.variables.get("project_quota") or role_default("project_quota")
+def _quota(campaign: Campaign, flavors: Mapping[str, Flavor], testbed: Testbed) -> Iterator[Finding]:
+    quota = testbed.declared.project_quota or role_default("project_quota")
     known = [flavors[request.flavor] for request in campaign.vms.values() if request.flavor in flavors]
     needed = {
         "instances": len(campaign.vms),
@@ -46,6 +48,6 @@ def _quota(campaign: Campaign, flavors: Mapping[str, Flavor], declared: Declarat
         "ram": sum(each.ram_mb for each in known),
     }
     for key, amount in needed.items():
-        limit = str(quota.get(key)) if isinstance(quota, dict) else ""
+        limit = str(quota.get(key))
         if limit.isdecimal() and amount > int(limit):
             yield Finding("error", f"a trial needs {amount} of project_quota's {key}, which is {limit}")

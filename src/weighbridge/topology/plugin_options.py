@@ -7,41 +7,36 @@ from nova_loadaware import policies
 from nova_loadaware.options import Settings, typed
 from nova_loadaware.render import render
 from weighbridge.campaign.definition import Campaign
-from weighbridge.topology.declaration import Declaration, Finding
+from weighbridge.model.findings import Finding
+from weighbridge.model.names import FIRST_REGION
+from weighbridge.model.testbed import Testbed
 
-_LABS, _PLAIN = "prometheus_scrape_interval_s", "nova-default"
-_UNITS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
-_DURATION = re.compile("".join(f"(?:([0-9]+){unit})?" for unit in _UNITS))
-
-
-def _seconds(duration: str) -> float:
-    """As Prometheus reads its configuration: `90s`, `1m30s`, `1500ms`. 0 for what it refuses."""
-    if not (found := _DURATION.fullmatch(duration)):
-        return 0
-    return sum(int(count or 0) * unit for count, unit in zip(found.groups(), _UNITS.values(), strict=True))
+_PLAIN = "nova-default"
 
 
-def of_inventory(declared: Declaration) -> Iterator[Finding]:
-    where = ("loadaware_options",)
-    for name, text in declared.options.items():
+def _for_review(options: Mapping[str, str]) -> dict[str, str]:
+    """No message may show the password, and Kolla's address is not known before the deploy."""
+    hidden = {name: re.sub(r"[^\n\r]", "x", text) for name, text in options.items() if "password" in name}
+    return {"prometheus_url": "http://prometheus", **options, **hidden}
+
+
+def of_inventory(testbed: Testbed) -> Iterator[Finding]:
+    where, region = ("loadaware_options",), testbed.regions[FIRST_REGION]
+    for name, text in region.options.items():
         if name.startswith("prometheus_") and not text:
             yield Finding("warning", "is empty", (*where, name))
-    for problem in declared.scrape_problems:
-        yield Finding("error", problem, (problem.partition(" ")[0],))
-    if declared.kind == "quick" and not _longest_scrape_s(declared):
-        yield Finding("error", "must be a whole number of seconds, from 1 up", (_LABS,))
-    policy, scrape_s = str(declared.variables.get("scheduler_policy") or _PLAIN), _longest_scrape_s(declared)
-    yield from (found := list(_review(policy, declared.options, scrape_s, where)))
-    in_trials = _review(policy, declared.trial_options, scrape_s, ("campaign_loadaware_options",))
+    policy, scrape_s = testbed.declared.scheduler_policy or _PLAIN, _longest_scrape_s(testbed)
+    yield from (found := list(_review(policy, region.options, scrape_s, where)))
+    in_trials = _review(policy, region.trial_options, scrape_s, ("campaign_loadaware_options",))
     yield from (each for each in in_trials if each.cause not in {known.cause for known in found})
 
 
-def of_campaign(campaign: Campaign, declared: Declaration) -> Iterator[Finding]:
+def of_campaign(campaign: Campaign, testbed: Testbed) -> Iterator[Finding]:
     """Without what the inventory's own options have drawn already."""
-    scrape_s = _longest_scrape_s(declared, campaign.region)
-    known = {each.cause for each in _review(_PLAIN, declared.trial_options, scrape_s, ())}
+    scrape_s, own = _longest_scrape_s(testbed, campaign.region), testbed.regions[FIRST_REGION].trial_options
+    known = {each.cause for each in _review(_PLAIN, own, scrape_s, ())}
     for arm in (arm for arm in campaign.policies if arm.options):
-        for each in _review(arm.policy, declared.trial_options | arm.options, scrape_s, ()):
+        for each in _review(arm.policy, own | arm.options, scrape_s, ()):
             if each.cause not in known:
                 yield Finding(each.level, f"{arm.name}: {each.cause}", ("policies",))
 
@@ -50,7 +45,7 @@ def _review(
     policy: str, options: Mapping[str, str], scrape_s: float, where: tuple[str, ...]
 ) -> Iterator[Finding]:
     try:
-        render(policies.parse(policy), dict(options))
+        render(policies.parse(policy), options := _for_review(options))
     except ValueError as error:
         named = [word for word in re.findall(r"\w+", str(error)) if word in options]
         yield Finding("error", str(error), (*where, *named[:1]))
@@ -72,9 +67,6 @@ def _review(
         yield Finding("warning", cause, (*where, "max_sample_age"))
 
 
-def _longest_scrape_s(declared: Declaration, region: str | None = None) -> float:
+def _longest_scrape_s(testbed: Testbed, region: str | None = None) -> float:
     """0 where it is not known: an existing cloud's is not in its inventory."""
-    if declared.kind == "quick":
-        return _seconds(f"{declared.lab_scrape_s}s")
-    texts = (text for name, text in declared.scrape_intervals.items() if region in (None, name))
-    return max(map(_seconds, texts), default=0)
+    return max((each.scrape_s for name, each in testbed.regions.items() if region in (None, name)), default=0)

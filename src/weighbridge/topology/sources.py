@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from weighbridge.inputs import inventory_files
+from weighbridge.model.findings import Source
 
 
 class Sources:
@@ -15,9 +16,9 @@ class Sources:
         self._files = inventory_files(path)
         self._marks: dict[str, list[tuple[Path, yaml.Node, yaml.Node]]] | None = None
 
-    def place(self, keys: Sequence[str]) -> str:
+    def find(self, keys: Sequence[str]) -> Source:
         """The file and line of the deepest of the keys that a file has."""
-        best, found = 0, str(self._path)
+        best, found = 0, Source(str(self._path))
         for file, name, node in self._index().get(keys[0], ()) if keys else ():
             depth = 1
             for key in keys[1:]:
@@ -25,7 +26,7 @@ class Sources:
                     break
                 (name, node), depth = pair, depth + 1
             if depth > best:
-                best, found = depth, place_of(file, name)
+                best, found = depth, source_of(file, name)
         return found
 
     def syntax_errors(self) -> Iterator[str]:
@@ -56,8 +57,8 @@ def nodes(file: Path) -> yaml.Node | None:
     return root
 
 
-def place_of(file: Path, node: yaml.Node) -> str:
-    return f"{file}, line {node.start_mark.line + 1}"
+def source_of(file: Path, node: yaml.Node) -> Source:
+    return Source(str(file), node.start_mark.line + 1)
 
 
 def pairs(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:

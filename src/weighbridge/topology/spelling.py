@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from weighbridge.topology.declaration import Finding
-from weighbridge.topology.sources import place_of
+from weighbridge.model.findings import Finding
+from weighbridge.topology.sources import source_of
 
 _OTHER_BASE = re.compile(r"[-+]?(0[0-7_]+|[0-9_]+(:[0-9.]+)+)")
 _HOLD_TEXT = ("extra_specs", "metadata", "properties", "hosts")
@@ -30,7 +30,7 @@ def changes(file: Path, key: yaml.Node, value: yaml.Node, is_the_kits: bool = Tr
             cause = f"YAML reads {node.value} as {spelt or 'nothing'}; {advice}"
             if re.search("password|secret|token", name):
                 cause = f"YAML changes the value of {name}; put it in quotes"
-            yield Finding("warning" if is_slight else "error", cause, place=place_of(file, node))
+            yield Finding("warning" if is_slight else "error", cause, source=source_of(file, node))
 
 
 def _as_ansible_reads(node: yaml.Node) -> Any:

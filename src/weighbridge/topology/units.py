@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from nova_loadaware.hints import MOST, PREFIX
 from weighbridge.campaign.definition import Campaign
-from weighbridge.topology.declaration import Declaration, Finding, Flavor
+from weighbridge.model.findings import Finding
+from weighbridge.model.testbed import Testbed
+from weighbridge.nova_rules import Flavor
 
 # The least and the most that is believable, and the unit.
 _DISK_GB = (0, 10**7, "GB")
@@ -28,8 +30,8 @@ def _odd(key: str, value: float, limits: dict[str, tuple[int, int, str]]) -> str
     return None if least <= value <= most else f"{key} is {value:,.0f}, and its unit is {unit}"
 
 
-def of_hosts(declared: Declaration) -> Iterator[Finding]:
-    for host, facts in declared.hosts.items():
+def of_hosts(testbed: Testbed) -> Iterator[Finding]:
+    for host, facts in testbed.facts.items():
         for key in _OF_A_HOST:
             if key in facts and (cause := _odd(key, facts[key], _OF_A_HOST)):
                 yield Finding("warning", f"{host}: {cause}", (host,))
@@ -38,14 +40,14 @@ def of_hosts(declared: Declaration) -> Iterator[Finding]:
             yield Finding("warning", f"{host}: {cause}", (host,))
 
 
-def of_flavor(where: tuple[str, str], flavor: Flavor, declared: Declaration) -> Iterator[Finding]:
+def of_flavor(where: tuple[str, str], flavor: Flavor, testbed: Testbed) -> Iterator[Finding]:
     for key in _OF_A_FLAVOR:
         if cause := _odd(key, getattr(flavor, key), _OF_A_FLAVOR):
             yield Finding("warning", cause, where)
     for key in "disk_iops", "disk_mbyte_s", "net_mbit_s":
         try:
             hint = float(flavor.extra_specs[PREFIX + key])
-            most = max(facts[key] for facts in declared.hosts.values())
+            most = max(facts[key] for facts in testbed.facts.values())
         except (KeyError, ValueError):  # no hint that the plugin reads, or a host of unknown capacity
             continue
         if 2 * most < hint <= MOST[key]:  # caps hold for each direction apart; the plugin names the rest

@@ -13,34 +13,23 @@ import yaml
 from nova_loadaware.options import OPTIONS
 from weighbridge.inputs import read_yaml
 from weighbridge.inputs.inventories import VariablesFile, hosts_files, variables_files
-from weighbridge.paths import PROJECT
+from weighbridge.model.findings import Finding, Source
+from weighbridge.model.inventory import OF_THE_CONTROLLER, Variables
+from weighbridge.model.names import CAPS, GROUPS, SIZES
+from weighbridge.paths import COLLECTION
 from weighbridge.topology import spelling
-from weighbridge.topology.declaration import Finding
-from weighbridge.topology.sources import nodes, pairs, place_of
+from weighbridge.topology.sources import nodes, pairs, source_of
 
 _KITS_PREFIX = re.compile(r"(topology|testbed|existing|loadaware|weighbridge)_\w+")
 _OF_HOSTS = ("capacity", "hardware")
-_OF_ALL = (
-    *(
-        "campaign_loadaware_options",
-        "guest_access",
-        "guest_image_stock_sha256",
-        "kolla_bootstrap",
-        "kolla_globals",
-        "kolla_groups",
-    ),
-    *("kolla_settings_dir", "kolla_use_test_images"),
-)
+_OF_ALL = frozenset(vars(Variables())) - set(OF_THE_CONTROLLER)
 # Ansible's and Kolla's own variables whose names are near to ours.
 _LIKE_OURS = ("prometheus_scrape_interval", "kolla_group", "ansible_port", "ansible_become_exe")
-_GROUPS = ("controllers", "computes", "cell_controllers", "load_generators", "lab_hosts")
 _INSIDE = {
     **{option.name: "loadaware_options" for option in OPTIONS if not option.name.startswith("prometheus_")},
     "prometheus_url": "loadaware_options",
-    **dict.fromkeys(
-        ("cpu_cores", "disk_iops", "disk_mbyte_s", "net_mbit_s"), "capacity or loadaware_options"
-    ),
-    **dict.fromkeys(("vcpus", "ram_mb", "disk_gb"), "capacity or hardware"),
+    **dict.fromkeys(CAPS, "capacity or loadaware_options"),
+    **dict.fromkeys(SIZES, "capacity or hardware"),
     "ssd": "hardware",
 }
 
@@ -55,20 +44,12 @@ class _Variable:
 
 @cache
 def _role_defaults() -> dict[str, Any]:
-    files = sorted(PROJECT.glob("roles/*/defaults/main.yml"))
+    files = sorted(COLLECTION.glob("roles/*/defaults/main.yml"))
     return {name: value for file in files for name, value in read_yaml(file).items()}
 
 
 def role_default(name: str) -> Any:
     return _role_defaults()[name]
-
-
-@cache
-def _of_all() -> frozenset[str]:
-    """The variables that the playbooks read for this machine, and so only from the group `all`."""
-    files = (file for file in (PROJECT / "playbooks").rglob("*") if file.suffix in (".yml", ".j2"))
-    words = {word for file in files for word in re.findall(r"\w+", file.read_text("utf-8"))}
-    return frozenset({*filter(_KITS_PREFIX.fullmatch, words), *_OF_ALL})
 
 
 def review(inventory: Path, groups: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
@@ -77,19 +58,19 @@ def review(inventory: Path, groups: Mapping[str, Sequence[str]]) -> Iterator[Fin
         if not (why := file.why_skipped or _why_unowned(file, groups)):
             found += [_Variable(file.path, file.owner, *pair) for pair in pairs(nodes(file.path))]
         elif file.path.suffix.casefold() not in (".md", ".rst", ".bak", ".orig", ".example"):
-            yield Finding("warning", f"Ansible skips this file: {why}", place=str(file.path))
+            yield Finding("warning", f"Ansible skips this file: {why}", source=Source(str(file.path)))
     for path in hosts_files(inventory):
         top = {str(name.value): group for name, group in pairs(nodes(path))}
         for name, group in top.items() if "plugin" not in top else ():
             found += _in_group(path, name, group)
     yield from _groups(groups)
-    known = {*_of_all(), *_OF_HOSTS, *_role_defaults()}
+    known = {*_OF_ALL, *_OF_HOSTS, *_role_defaults()}
     templates = " ".join(re.findall(r"\{[{%].*?[}%]\}", _text_of(found), re.DOTALL))
     used = set(re.findall(r"\w+", templates))
     for each in found:
         name = str(each.key.value)
         if cause := _why_unread(name, each.owner) if name in known or name not in used else None:
-            yield Finding("warning", cause, place=place_of(each.file, each.key))
+            yield Finding("warning", cause, source=source_of(each.file, each.key))
         if name in known or name in used:
             yield from spelling.changes(each.file, each.key, each.value, is_the_kits=name in known)
 
@@ -129,17 +110,17 @@ def _why_unowned(file: VariablesFile, groups: Mapping[str, Sequence[str]]) -> st
 
 def _groups(groups: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
     for name in groups:
-        if name in _of_all():
+        if name in _OF_ALL:
             cause = "is read as a group of hosts; as a variable, it belongs in group_vars/all"
             yield Finding("warning", cause, (name,))
-        elif name not in _GROUPS and (close := _closest(name, _GROUPS)) and not groups.get(close):
+        elif name not in GROUPS and (close := _closest(name, GROUPS)) and not groups.get(close):
             yield Finding("warning", f"the kit uses no group {name}; did you mean {close}?", (name,))
 
 
 def _why_unread(name: str, owner: str) -> str | None:
     if not owner:
         return f"Ansible skips {name}, since a group has only hosts, vars and children"
-    if name in _of_all():
+    if name in _OF_ALL:
         return None if owner in ("all", "localhost") else f"{name} is read only from the group all"
     if name == "prometheus_scrape_interval" and owner == "all":
         return f"Kolla's own default outranks {name} here; it belongs in kolla_globals"
@@ -152,7 +133,7 @@ def _why_unread(name: str, owner: str) -> str | None:
 def _why_unknown(name: str) -> str | None:
     if name in _INSIDE:
         return f"nothing reads {name} here; it belongs in {_INSIDE[name]}"
-    known = {*_of_all(), *_OF_HOSTS, *_role_defaults(), "ansible_host", "ansible_user", "ansible_become"}
+    known = {*_OF_ALL, *_OF_HOSTS, *_role_defaults(), "ansible_host", "ansible_user", "ansible_become"}
     is_like_ours = _KITS_PREFIX.fullmatch(name.casefold().replace("-", "_"))
     if name in known or name in _LIKE_OURS:
         return None

@@ -1,3 +1,0 @@
----
-exporters_interface: data
-exporters_container_guests: false

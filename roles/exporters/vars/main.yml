@@ -1,3 +1,0 @@
----
-exporters_programs: [/usr/local/lib/cgroup_exporter.py, /usr/local/lib/container_exporter.py]
-exporters_units: [/etc/systemd/system/cgroup-exporter.service, /etc/systemd/system/container-exporter.service]

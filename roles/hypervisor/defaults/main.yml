@@ -1,3 +1,0 @@
----
-hypervisor_interface: data
-hypervisor_virt_type: qemu

@@ -1,2 +1,0 @@
----
-keystone_catalog_regions: {}

@@ -1,0 +1,2 @@
+---
+lab_cloud_interface: data

@@ -1,3 +1,0 @@
----
-mariadb_address: ""
-mariadb_clients: []

@@ -1,4 +1,0 @@
----
-nova_compute_cell_address: ""
-nova_compute_virt_type: qemu
-nova_compute_cpu_cores: 0

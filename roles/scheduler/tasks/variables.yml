@@ -1,3 +1,0 @@
----
-# No task: importing this gives another role the variables.
-[]

@@ -1,0 +1,1 @@
+"""What calls the APIs of the cloud that OS_CLOUD names."""

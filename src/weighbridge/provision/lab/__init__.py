@@ -1,0 +1,1 @@
+"""The lab hosts on this machine."""
