@@ -5,6 +5,7 @@ state_dir: "{{ testbed.paths.state_dir }}"
 # Molecule adds a source of its own, which names no host.
 own_inventories: "{{ ansible_inventory_sources | reject('search', '/molecule[.][^/]+/inventory$') | list }}"
 
+topology_images: "{{ testbed.declared.topology_images }}"  # localhost has no inventory_dir
 topology_facts: "{{ testbed.facts }}"
 topology_hosts: "{{ region.computes }}"
 topology_share: "{{ [(testbed.regions | list).index(region_name), testbed.regions | length] }}"

@@ -11,6 +11,7 @@ from typing import Any
 from ansible.constants import config
 from ansible.errors import AnsibleError
 from ansible.plugins.loader import connection_loader
+from ansible.vars.hostvars import HostVarsVars
 from jinja2 import UndefinedError
 
 from ..module_utils.model.inventory import Unreadable
@@ -39,7 +40,11 @@ def _evaluating() -> Iterator[None]:
 class AnsibleInventory:
     def __init__(self, variables: Mapping[str, Any], loader: Any, templar: Any) -> None:
         self.groups, self.python = plain(variables["groups"]), str(variables["ansible_playbook_python"])
-        self._of, self._loader, self._templar = cache(variables["hostvars"].__getitem__), loader, templar
+        self._loader, self._templar, hostvars = loader, templar, variables["hostvars"]
+        # Ansible gives localhost no inventory_dir, and the values in hostvars[host] no hostvars.
+        first = hostvars.raw_get(next(iter(self.groups["all"]), "localhost"))
+        lacking = {"hostvars": hostvars} | {key: first[key] for key in ("inventory_dir",) if key in first}
+        self._of = cache(lambda host: HostVarsVars(lacking | hostvars.raw_get(host), loader, host))
 
     def value(self, host: str, name: str) -> Any:
         with _evaluating():

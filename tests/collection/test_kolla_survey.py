@@ -158,11 +158,12 @@ def claim(programs, tmp_path, unused_port):
 
 def test_no_server_is_taken_without_a_yes(claim):
     claims, said = claim(active=["nftables"])
-    assert (claims, "Stopped before this" in said, "On control1, nftables stays on" in said) == (
-        0,
-        True,
-        True,
-    ), said
+    assert (claims, "Stopped before this: On control1, nftables stays on" in said) == (0, True), said
+
+
+def test_servers_with_nothing_of_their_own_are_taken_without_a_question(claim):
+    claims, said = claim(customize_etc_hosts=False)
+    assert claims == 2, said
 
 
 def test_with_a_yes_a_firewall_that_admits_the_servers_stays(claim):

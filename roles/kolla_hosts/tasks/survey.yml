@@ -40,4 +40,4 @@
     name: weighbridge.lab.consent
   vars:
     consent_question: "{{ kolla_hosts_notices | trim }}"
-  when: kolla_hosts_notices | trim != ''
+  when: kolla_hosts_notices is truthy  # an empty template gives None
