@@ -39,7 +39,7 @@ bootstrap_uv() {
 locked_environment() {
     local lock=$root/locks/$1.txt
     # The checkout's path is part of the name, because the environment imports the kit from there.
-    environment=$cache/environments/$1-$({ echo "$root"; cat "$lock"; } | sha256sum | cut -c1-16)
+    environment=$cache/environments/$1-$({ echo "$root"; cat "$lock" "$root/locks/kit.txt"; } | sha256sum | cut -c1-16)
     [ ! -e "$environment/complete" ] || return 0
     mkdir -p "$cache/environments"
     (
