@@ -2,13 +2,11 @@
 
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import yaml
+from timing import cost
 
 RUNS = 3
 
@@ -57,19 +55,11 @@ def write_inventory(folder: Path, hosts: int, aggregates: int, flavors: int) -> 
     return folder
 
 
-def seconds(inventory: Path) -> float:
-    started = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "weighbridge", "check", inventory], check=True, stdout=subprocess.DEVNULL
-    )
-    return time.perf_counter() - started
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         tiny = write_inventory(Path(folder, "tiny"), 3, 1, 1)
         large = write_inventory(Path(folder, "large"), 1000, 50, 100)
-        pairs = [(seconds(tiny), seconds(large)) for _ in range(RUNS)]
+        pairs = [(cost("check", tiny).wall_s, cost("check", large).wall_s) for _ in range(RUNS)]
     start_up, whole = map(statistics.median, zip(*pairs, strict=True))
     print(f"1,000 hosts: {whole - start_up:.1f} s, after {start_up:.1f} s of start-up")
 

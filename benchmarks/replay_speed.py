@@ -7,18 +7,15 @@ With no scenario it runs thousand-hosts. The targets are in docs/results.md.
 
 import argparse
 import itertools
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from timing import cost
+
 from nova_loadaware.policies import NAMES
-from weighbridge.processes import tethered
 from weighbridge.replay import results
 
 TINY = "order-grouped"
@@ -27,32 +24,15 @@ TINY = "order-grouped"
 class Timing(NamedTuple):
     wall_s: float
     cpu_s: float
-    handlers_cpu_s: float
     peak_mib: float
+    handlers_cpu_s: float
 
 
 def run(scenario: str, policy: str) -> Timing:
     with tempfile.TemporaryDirectory() as out:
-        command = [
-            sys.executable,
-            "-m",
-            "weighbridge",
-            "replay",
-            scenario,
-            "--policies",
-            policy,
-            "--out",
-            out,
-        ]
-        started = time.perf_counter()
-        with subprocess.Popen(tethered(command), stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        wall_s = time.perf_counter() - started
-        if status:
-            raise SystemExit(f"replaying {scenario} under {policy} failed")
+        took = cost("replay", scenario, "--policies", policy, "--out", out)
         [result] = results.read(Path(out)).scenarios
-    handlers_cpu_s = result.outcomes[policy].figures.decision_ms * result.vms / 1000
-    return Timing(wall_s, usage.ru_utime + usage.ru_stime, handlers_cpu_s, usage.ru_maxrss / 1024)
+    return Timing(*took, result.outcomes[policy].figures.decision_ms * result.vms / 1000)
 
 
 def median(scenario: str, policy: str, repeat: int) -> Timing:

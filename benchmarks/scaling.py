@@ -5,21 +5,18 @@
 The inputs are made up. docs/results.md has the figures and the target.
 """
 
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import yaml
+from timing import Cost, cost
 
 from weighbridge import scenario
 from weighbridge.campaign import load, plan, results
-from weighbridge.processes import tethered
 from weighbridge.workloads.parsers import Measurement
 
 Arguments = list[str | Path]
@@ -93,29 +90,19 @@ def report(folder: Path, times: int) -> Arguments:
     return ["report", folder]
 
 
-def measure(make: Callable[[Path, int], Arguments], times: int) -> tuple[float, float]:
-    """Seconds and MiB of the whole command."""
+def measure(make: Callable[[Path, int], Arguments], times: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         with ProcessPoolExecutor(1) as apart:  # a child's peak memory counts from its parent's
             arguments = apart.submit(make, Path(folder), times).result()
-        command = tethered([sys.executable, "-m", "weighbridge", *arguments])
-        started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{command} failed")
-        return time.perf_counter() - started, usage.ru_maxrss / 1024
+        return cost(*arguments)
 
 
 def main() -> None:
     cases = {"replay": replay, "import": import_, "report": report}
-    print(
-        "| Command | Usual, s | Tenfold, s | Ratio | Usual, MiB | Tenfold, MiB | Ratio |\n|---"
-        + "|--:" * 6
-        + "|"
-    )
+    print("| Command | Usual, s | Tenfold, s | Ratio | Usual, MiB | Tenfold, MiB | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name in sys.argv[1:] or cases:
-        (usual_s, usual_mib), (large_s, large_mib) = (measure(cases[name], times) for times in (1, 10))
+        (usual_s, _, usual_mib), (large_s, _, large_mib) = (measure(cases[name], times) for times in (1, 10))
         seconds = f"{usual_s:.1f} | {large_s:.1f} | {large_s / usual_s:.1f}"
         print(
             f"| `{name}` | {seconds} | {usual_mib:,.0f} | {large_mib:,.0f} | {large_mib / usual_mib:.1f} |",

@@ -17,8 +17,9 @@ from weighbridge.testbed.recall import Recall
 
 
 @pytest.fixture(scope="session")
-def inventory():
-    return Path(os.environ.get("WEIGHBRIDGE_TEST_INVENTORY", Path(__file__).parent / "default" / "inventory"))
+def inventory(request):
+    scenario = request.session.items[0].path.parents[1]
+    return Path(os.environ.get("WEIGHBRIDGE_TEST_INVENTORY", scenario / "inventory"))
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 """Rewrites docs/reference/ and the end of each role's README from the source. scripts/generate runs it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from weighbridge.paths import PROJECT
 
 FOLDER = PROJECT / "docs" / "reference"
 ROLES = sorted((PROJECT / "roles").iterdir())
+_SHARED_ABOVE = 5  # commands
 _NOTICE = "<!-- Written by scripts/generate. Change the source instead. -->"
 
 
@@ -49,19 +52,27 @@ def _parameter(each: Any) -> tuple[str, str, str]:
     return ", ".join(f"`{name}`" for name in names), default, (each.help or "") + variable
 
 
-def _commands(group: Any, above: str) -> Iterator[str]:
+def _commands(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:
     for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from _commands(command, f"{above}{name} ")
-        else:
-            yield from (f"## `{above}{name}`", "", command.help, "")
-            yield from _table("Argument Default Meaning", map(_parameter, command.params))
+        yield from (
+            _commands(command, f"{above}{name} ")
+            if hasattr(command, "commands")
+            else [(above + name, command)]
+        )
 
 
 def commands() -> Iterator[str]:
+    found = dict(_commands(typer.main.get_command(app)))
+    rows = {name: list(map(_parameter, command.params)) for name, command in found.items()}
+    shared = [row for row, times in Counter(chain(*rows.values())).items() if times > _SHARED_ABOVE]
     yield "`weighbridge --version` prints the version, and `--install-completion` sets up your shell."
-    yield "[Scripting](../scripting.md) has the exit codes and the environment's variables.\n"
-    yield from _commands(typer.main.get_command(app), "")
+    yield "[Scripting](../scripting.md) has the exit codes and the environment's variables."
+    yield "Many commands share these options:\n"
+    yield from _table("Argument Default Meaning", shared)
+    for name, command in found.items():
+        also = ", ".join(row[0].partition(",")[0] for row in rows[name] if row in shared)
+        yield from (f"## `{name}`", "", command.help + f" It takes the shared {also}." * bool(also), "")
+        yield from _table("Argument Default Meaning", (row for row in rows[name] if row not in shared))
 
 
 def options() -> Iterator[str]:
@@ -90,22 +101,30 @@ def roles() -> Iterator[str]:
     yield from _table("Role Task", rows)
 
 
+def _entry(name: str, spec: dict[str, Any]) -> tuple[str, str, str]:
+    task = f"{spec['short_description']}. {spec.get('description', '')}"
+    return f"`{name}`", task, ", ".join(f"`{each}`" for each in spec.get("options", ()))
+
+
 def _readme(role: Path) -> Iterator[str]:
     """What stands above the notice is kept."""
     yield (role / "README.md").read_text("utf-8").partition(_NOTICE)[0] + _NOTICE
-    for entry, spec in _entries(role).items():
-        yield "## Variables\n" if entry == "main" else f"## With `tasks_from: {entry}`\n"
-        about = [f"{spec['short_description']}." * (entry != "main"), spec.get("description", "")]
-        yield from [" ".join(about).strip() + "\n"] * any(about)
-        rows = (
-            (
-                f"`{name}`",
-                "required" if each.get("required") else _spelt(each.get("default")),
-                each["description"],
-            )
-            for name, each in spec.get("options", {}).items()
+    entries = _entries(role)
+    options = {name: each for spec in entries.values() for name, each in spec.get("options", {}).items()}
+    rows = (
+        (
+            f"`{name}`",
+            "required" if each.get("required") else _spelt(each.get("default")),
+            each["description"],
         )
-        yield from _table("Variable Default Meaning", rows)
+        for name, each in options.items()
+    )
+    yield from _table("Variable Default Meaning", rows)
+    if len(entries) > 1:
+        yield "`tasks_from` chooses an entry. A variable is required only by entries that name it.\n"
+        yield from _table("Entry Task Variables", (_entry(name, spec) for name, spec in entries.items()))
+    else:
+        yield entries["main"].get("description", "")
 
 
 def pages() -> dict[Path, str]:

@@ -116,11 +116,7 @@ def test_every_trial_of_a_calibrated_run_does_the_same_work_even_when_resumed(
         monkeypatch.setattr(calibration, "_median_s", lambda guests, script, length, log: length / rate)
 
     offers = [{"name": "small", "speed": 10, "price_per_h": 1, "startup_s": 30}]
-    options = {
-        "policies": TWO,
-        "live_keys": CALIBRATED,
-        "keys": {"offers": offers, "repetitions": 2},
-    }
+    options = {"policies": TWO, "live_keys": CALIBRATED, "keys": {"offers": offers, "repetitions": 2}}
     options["keys"]["requests"] = {"file": "requests.csv", "count": 2}
     fake_timer(1005)
     with pytest.raises(KeyboardInterrupt):

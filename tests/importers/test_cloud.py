@@ -199,8 +199,8 @@ def test_replay_has_the_clouds_filters(
 ):
     for key, value in {"group_policy": "none", "hide_hypervisor_id": "true", "owner": "ops"}.items():
         add_vm(key, {key: value})
-    lab = running and SimpleNamespace(own_scheduler=running)  # a fake: the real one asks over ssh
-    target = Target(connection, Prometheus(prometheus["kolla"]), "kolla", lab=lab)
+    driver = running and SimpleNamespace(own_scheduler=running)  # a fake: the real one asks over ssh
+    target = Target(connection, Prometheus(prometheus["kolla"]), "kolla", driver=driver)
     monkeypatch.setattr("weighbridge.cli.importing.reach", lambda *_: target)
     arguments = ["import", "cloud", "--since", "1h", "--out", str(tmp_path / "out"), *options]
     CliRunner().invoke(app, arguments, catch_exceptions=False)

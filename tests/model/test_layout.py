@@ -23,10 +23,7 @@ def test_two_regions_and_two_cells_are_sound():
     ("change", "message"),
     [
         ({"regions": {"Two": {"hosts": ["two"]}}}, "Two: has no compute"),
-        (
-            {"regions": {"Two": {"hosts": ["c"]}}},
-            "Two: the group controllers must hold one of its hosts",
-        ),
+        ({"regions": {"Two": {"hosts": ["c"]}}}, "Two: the group controllers must hold one of its hosts"),
         ({"regions": REGIONS | {"Three": {"hosts": ["c"]}}}, "Three: c is in the region Two too"),
         ({"regions": {"a/b": REGIONS["Two"]}}, "a/b: a name starts with a letter"),
         ({"regions": {"Two": ["two"]}}, "Two: must be a mapping"),

@@ -60,10 +60,7 @@ def test_two_runs_of_different_kinds_say_so_first(invented, second, opening):
         ({}, "if a policy places every VM."),
         ({"background": "shared"}, "for the next VMs, on a cloud that nova-default has filled."),
         ({"policies": ["nova-default", FORCED]}, "This run is a control: forced had VMs forced onto hosts"),
-        (
-            {"policies": ["nova-default", "minmax", FORCED]},
-            "every VM. As a control, forced had VMs",
-        ),
+        ({"policies": ["nova-default", "minmax", FORCED]}, "every VM. As a control, forced had VMs"),
     ],
 )
 def test_the_question_is_stated(invented, capsys, keys, words):

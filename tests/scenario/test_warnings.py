@@ -38,14 +38,8 @@ def in_gigabytes(text):
         ({"requests": {"expect_cpu_cores": [60, 1]}}, "expect_cpu_cores far above the vcpus requested"),
         ({"requests": {"expect_ram_mb": ["", 4e6]}}, "expect_ram_mb far above the ram_mb requested"),
         ({"requests": {"expect_net_mbit_s": [40_000, ""]}}, "expect_net_mbit_s far above what any host"),
-        (
-            {"requests": {"extra_specs": ["loadaware:disk_mbyte_s=9000", ""]}},
-            "loadaware:disk_mbyte_s far",
-        ),
-        (
-            {"requests": {"extra_specs": ["loadaware:cpu=1", ""]}},
-            "loadaware:cpu='1' of flavor is not one",
-        ),
+        ({"requests": {"extra_specs": ["loadaware:disk_mbyte_s=9000", ""]}}, "loadaware:disk_mbyte_s far"),
+        ({"requests": {"extra_specs": ["loadaware:cpu=1", ""]}}, "loadaware:cpu='1' of flavor is not one"),
         ({"requests": {"extra_specs": ["owner=ops", ""]}}, "no host's aggregates match"),
         ({"demand": lambda text: text.splitlines()[0]}, "so no demand: 2 of 2 VMs, such as 'x'"),
         ({"demand": ("2.25", "85")}, "cpu_cores far above the vcpus requested: 1 of 2 VMs, such as 'y'"),

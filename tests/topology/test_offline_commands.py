@@ -67,10 +67,7 @@ def test_every_kind_of_file_is_told_apart_and_a_bad_one_hides_no_other(tmp_path)
             "topology_flavors:\n  f:\n   {vcpus: 1, ram_mb: 1, disk_gb: 1,\n   extra_specs: {owner: ops}}\n",
             "topology.yml, line 4: topology_flavors.f.extra_specs.owner: no host can take",
         ),
-        (
-            "topology_zones:\n  east: {hosts: [c9]}\n",
-            "topology.yml, line 2: topology_zones.east: c9 is not",
-        ),
+        ("topology_zones:\n  east: {hosts: [c9]}\n", "topology.yml, line 2: topology_zones.east: c9 is not"),
         ("topology_zones: [east]\n", "zones"),
         ("topology_zones: {east: {hosts: '{{ missing }}'}}\n", "'missing' is undefined"),
         ("topology_zones: {\n", "topology.yml, line 2"),

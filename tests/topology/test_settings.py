@@ -34,11 +34,7 @@ def campaign(tmp_path):
 
 @pytest.mark.parametrize(
     ("scrape", "level"),
-    [
-        *((each, "error") for each in ("90s", "1m30s", "90000ms", "0h2m")),
-        ("1m", "warning"),
-        ("45s", None),
-    ],
+    [*((each, "error") for each in ("90s", "1m30s", "90000ms", "0h2m")), ("1m", "warning"), ("45s", None)],
 )
 def test_a_rate_window_is_held_against_the_scrapes_in_any_spelling(scrape, level):
     found = list(review(declare({"rate_window": "90"}, scrape), {}))
@@ -81,11 +77,7 @@ def test_what_a_playbook_or_the_plugin_would_find_later_is_found_at_once(declare
         ({"policy": "nova-metrics"}, declare(), "a lab's is machine-wide"),
         ({"policy": "nova-metrics"}, declare(None, "15s"), "testbed_cpu_metric is not per-host"),
         ({"more": "region: Two"}, declare(kind="existing"), "clouds.yaml chooses"),
-        (
-            {},
-            declare(kind="existing", project_quota={"cores": 5}),
-            "needs 6 of project_quota's",
-        ),
+        ({}, declare(kind="existing", project_quota={"cores": 5}), "needs 6 of project_quota's"),
         ({"more": "duration_s: 120000"}, None, "duration_s is in seconds"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -9,18 +9,11 @@ import testinfra
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.testbed.driver import Driver
 
-SCENARIO = Path(__file__).parents[1]
-
-
-@pytest.fixture(scope="session")
-def inventory():
-    return SCENARIO / "inventory"
-
 
 @pytest.fixture(scope="session")
 def visited():
     """The lab that plays someone else's cloud."""
-    return Driver(SCENARIO.parent / "default" / "inventory")
+    return Driver(Path(__file__).parents[2] / "default" / "inventory")
 
 
 @pytest.fixture(scope="session")

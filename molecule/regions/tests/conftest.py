@@ -1,16 +1,10 @@
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
 
 from weighbridge.campaign.fleet import Fleet
 from weighbridge.testbed.driver import Driver
-
-
-@pytest.fixture(scope="session")
-def inventory():
-    return Path(__file__).parents[1] / "inventory"
 
 
 @pytest.fixture

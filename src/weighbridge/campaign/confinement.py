@@ -5,18 +5,16 @@ That needs none of Nova's filters, and no filter reads it, so other tenants' VMs
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 from openstack.connection import Connection
-from openstack.exceptions import ConflictException, raise_from_response
 
 from weighbridge.campaign.definition import Campaign, VmType
 from weighbridge.campaign.flavors import Flavors
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError
+from weighbridge.provision.cloud import traits
 
 TRAIT = "CUSTOM_WEIGHBRIDGE_CAMPAIGN"
-_ATTEMPTS = 5  # each VM that arrives on a host makes a write to it stale
 
 
 def is_needed(campaign: Campaign, cloud: Cloud) -> bool:
@@ -53,38 +51,16 @@ def marked(cloud: Cloud) -> Iterator[None]:
     connection = cloud.connect()
     unmark(connection)
     try:
-        _ask(connection, "PUT", f"/traits/{TRAIT}")
         for node in connection.compute.hypervisors(details=True):
             if node.service_details["host"] in cloud.computes:
-                _set(connection, node.id, {TRAIT})
+                traits.give(connection, node.id, {TRAIT}, TRAIT)
         yield
     finally:
         unmark(connection)
 
 
 def unmark(connection: Connection) -> None:
-    if TRAIT in _ask(connection, "GET", f"/traits?name=in:{TRAIT}")["traits"]:
-        for provider in _ask(connection, "GET", f"/resource_providers?required={TRAIT}")[
-            "resource_providers"
-        ]:
-            _set(connection, provider["uuid"], set())
-        _ask(connection, "DELETE", f"/traits/{TRAIT}")
-
-
-def _set(connection: Connection, provider: str, ours: set[str]) -> None:
-    address = f"/resource_providers/{provider}/traits"
-    for left in reversed(range(_ATTEMPTS)):
-        body = _ask(connection, "GET", address)
-        try:
-            _ask(connection, "PUT", address, body | {"traits": sorted(set(body["traits"]) - {TRAIT} | ours)})
-            return
-        except ConflictException:
-            if not left:
-                raise
-
-
-def _ask(connection: Connection, method: str, address: str, body: object = None) -> Any:
-    raise_from_response(
-        answer := connection.placement.request(address, method, json=body, microversion="1.18")
-    )
-    return answer.json() if answer.content else None
+    if TRAIT in traits.call(connection, "GET", f"/traits?name=in:{TRAIT}")["traits"]:
+        for provider in traits.read(connection, TRAIT):
+            traits.give(connection, provider, set(), TRAIT)
+        traits.call(connection, "DELETE", f"/traits/{TRAIT}")

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
 
 from weighbridge.cli import campaigning, results_folder
 from weighbridge.cli.consent import Yes
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
+from weighbridge.cli.progress import bar
 from weighbridge.errors import InputError
 from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
@@ -71,14 +71,11 @@ def _live(
 
 
 def _simulate(campaign: "Admission", out: Path) -> "Results":
-    from rich.progress import Progress
 
     from weighbridge.admission import study
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Simulating")
-        return study.run(campaign, out, lambda done, total: bar.update(task, completed=done, total=total))
+    with bar("Simulating") as advance:
+        return study.run(campaign, out, advance)
 
 
 def show(results: "Results", as_json: bool = False) -> None:

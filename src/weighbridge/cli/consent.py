@@ -22,25 +22,17 @@ def ask(driver: Driver, what: str, yes: bool) -> None:
 
 def ask_to_switch(driver: Driver, yes: bool) -> None:
     if driver.kind == "existing":
-        ask(
-            driver,
-            f"This restarts the schedulers of {driver.name}, and changes where every tenant's VMs go.",
-            yes,
-        )
+        what = f"This restarts the schedulers of {driver.name}, and changes where every tenant's VMs go."
+        ask(driver, what, yes)
     elif yes:
         driver.consent_given = True  # Kolla's playbook asks before it changes what a server already has
 
 
 def ask_to_remove(driver: Driver, yes: bool) -> None:
+    what = f"This destroys the cloud {driver.name}, with its databases and images, on real machines."
     if driver.kind == "existing":
-        ask(
-            driver,
-            f"This removes the kit's project and plugin from {driver.name}, and may restart its schedulers.",
-            yes,
+        what = (
+            f"This removes the kit's project and plugin from {driver.name}, and may restart its schedulers."
         )
-    elif not driver.testbed.on_lab_hosts:
-        ask(
-            driver,
-            f"This destroys the cloud {driver.name}, with its databases and images, on real machines.",
-            yes,
-        )
+    if not driver.testbed.on_lab_hosts:
+        ask(driver, what, yes)

@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -75,24 +75,10 @@ def save_scenario(make: "Callable[[], Scenario]", out: Path) -> None:
         print(f"Data: {scenario.about.credit}.")
 
 
-def _save_trace(
-    trace: "TraceFormat",
-    source: Path,
-    out: Path,
-    period: str | None,
-    hosts: Path | None,
-    count: int | None,
-    spread: float,
-    seed: int,
-) -> None:
+def _save_trace(trace: "TraceFormat", source: Path, out: Path, **options: Any) -> None:
     from weighbridge.importers.traces import import_trace
 
-    save_scenario(
-        lambda: import_trace(
-            trace, source, period=period, hosts_file=hosts, host_count=count, spread=spread, seed=seed
-        ),
-        out,
-    )
+    save_scenario(lambda: import_trace(trace, source, **options), out)
 
 
 @app.command("materna", help="Import one period of the Materna trace (GWA-T-13).")
@@ -110,7 +96,9 @@ def grid_workloads_archive(
     from weighbridge.importers.formats import BITBRAINS, MATERNA
 
     trace = MATERNA if context.command.name == "materna" else BITBRAINS
-    _save_trace(trace, source, out, period, hosts, host_count, spread, seed)
+    _save_trace(
+        trace, source, out, period=period, hosts_file=hosts, host_count=host_count, spread=spread, seed=seed
+    )
 
 
 @app.command()
@@ -128,7 +116,10 @@ def planetlab(
     """Import one day of the PlanetLab trace."""
     from weighbridge.importers import formats
 
-    _save_trace(formats.planetlab(vcpus, ram_mb), source, out, period, hosts, host_count, spread, seed)
+    trace = formats.planetlab(vcpus, ram_mb)
+    _save_trace(
+        trace, source, out, period=period, hosts_file=hosts, host_count=host_count, spread=spread, seed=seed
+    )
 
 
 @app.command()

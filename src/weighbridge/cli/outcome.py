@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 
 from weighbridge.errors import InputError, WeighbridgeError
+from weighbridge.terminal import show
 
 
 def announce(page: Path, data: Path, as_json: bool, *for_people: RenderableType) -> None:
@@ -15,9 +16,7 @@ def announce(page: Path, data: Path, as_json: bool, *for_people: RenderableType)
     if as_json:
         print(data.read_text("utf-8"), end="")
         return
-    for each in for_people:
-        Console(markup=False, highlight=False).print(each, soft_wrap=isinstance(each, str))
-    print(f"Report: {page}")
+    show(*for_people, f"Report: {page}")
 
 
 def announce_results(folder: Path, as_json: bool, *for_people: RenderableType) -> None:

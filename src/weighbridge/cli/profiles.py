@@ -6,13 +6,11 @@ import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
 from weighbridge.cli.options import AsJson, seconds
 from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, reach
 from weighbridge.errors import WeighbridgeError
+from weighbridge.terminal import plain, show
 
 if TYPE_CHECKING:
     from weighbridge.profiles import Profile
@@ -65,13 +63,12 @@ def learn(
 
 def _show(learned: "list[Profile]") -> None:
     hints = dict.fromkeys(hint for profile in learned for hint in profile.hints)
-    numbers = (Column(name, justify="right", overflow="fold") for name in ("VMs", "Hours", *hints))
-    table = Table(Column("Flavor", overflow="fold"), *numbers, box=box.SIMPLE_HEAD)
+    rows = []
     for profile in learned:
         cells = [
             (f"{profile.hints[hint]:g}" if hint in profile.hints else "none")
             + (f" (was {profile.previous[hint]})" if hint in profile.previous else "")
             for hint in hints
         ]
-        table.add_row(profile.flavor, str(profile.vms), f"{profile.hours:,.2f}", *cells)
-    Console(markup=False, highlight=False).print(table)
+        rows.append((profile.flavor, str(profile.vms), f"{profile.hours:,.2f}", *cells))
+    show(plain(["Flavor"], ("VMs", "Hours", *hints), rows))

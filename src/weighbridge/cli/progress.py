@@ -1,16 +1,26 @@
-"""Progress for long steps: a line for each stage, and a spinner with the present step."""
+"""Progress for long steps: a bar, or a line for each stage and a spinner with the present step."""
 
 import time
-from types import TracebackType
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 
+@contextmanager
+def bar(title: str) -> Iterator[Callable[[float, int], None]]:
+    """Gives a function that takes how many are done, and of how many."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as drawn:
+        task = drawn.add_task(title)
+        yield lambda done, total: drawn.update(task, completed=done, total=total)
+
+
 class Stages:
     def __init__(self) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False)
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True))
         columns = (SpinnerColumn(), TimeElapsedColumn(), text)
         self._spinner = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
@@ -23,7 +33,7 @@ class Stages:
             self._spinner.start()
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._console.is_terminal:
             self._spinner.stop()
 

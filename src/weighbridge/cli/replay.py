@@ -11,6 +11,7 @@ from weighbridge.cli import results_folder
 from weighbridge.cli.importing import above_zero
 from weighbridge.cli.options import AsJson
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
+from weighbridge.cli.progress import bar
 from weighbridge.errors import InputError
 
 
@@ -45,8 +46,6 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Compare policies on scenarios, through Nova's own filters and weighers, with no cloud."""
-    from rich.console import Console
-    from rich.progress import Progress
 
     from weighbridge.replay import runner
     from weighbridge.scenario import DEFAULT
@@ -56,20 +55,10 @@ def replay(
     names = [name.strip() for name in policies.split(",")]
     run = runner.plan(sources, names, seed=seed, hints=not no_hints, threshold=threshold, build_s=build_s)
 
-    console = Console(stderr=True)
     with results_folder.for_run("replay", out) as folder:
-        with (
-            reported_if_stopped(folder, lambda: _report_so_far(folder)),
-            Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
-        ):
-            task = bar.add_task("Replaying", total=len(sources))
-            errors = runner.execute(
-                run,
-                sources,
-                folder,
-                jobs or os.cpu_count() or 1,
-                lambda done: bar.update(task, completed=done),
-            )
+        with reported_if_stopped(folder, lambda: _report_so_far(folder)), bar("Replaying") as advance:
+            jobs = jobs or os.cpu_count() or 1
+            errors = runner.execute(run, sources, folder, jobs, lambda done: advance(done, len(sources)))
         if len(errors) < len(sources):
             show(folder, as_json)
     if errors:

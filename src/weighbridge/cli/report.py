@@ -9,6 +9,7 @@ from weighbridge.cli import admission, replay, results_folder
 from weighbridge.cli.options import AsJson
 from weighbridge.cli.outcome import announce, announce_results
 from weighbridge.errors import InputError
+from weighbridge.terminal import plain
 
 
 def report(
@@ -49,12 +50,12 @@ def report(
 
 def _compare(first: Path, second: Path, out: Path, as_json: bool) -> None:
     from weighbridge.campaign import results
-    from weighbridge.report import spelling, terminal, two_runs
+    from weighbridge.report import spelling, two_runs
 
     found = two_runs.compare(results.read(first), results.read(second))
     rows = [(each.figure, each.policy, *each.cells()) for each in found.changes]
     title = " and ".join(dict.fromkeys(map(spelling.measured_on, found.measured_on)))
-    table = terminal.plain(("Figure", "Policy"), ("First", "Second", "Difference (95 %)"), rows, title)
+    table = plain(("Figure", "Policy"), ("First", "Second", "Difference (95 %)"), rows, title)
     differing = f"{len(found.settings)} settings or versions differ; the report lists them."
     said = [found.answer, *found.problems, *([differing] if found.settings else [])]
     with results_folder.claimed(out):

@@ -46,8 +46,7 @@ def run(
     unixbench_sha256: Annotated[str | None, typer.Option(envvar="UNIXBENCH_SHA256", help=SHA256_HELP)] = None,
     yes: Yes = False,
     retry: Annotated[
-        bool,
-        typer.Option("--retry", help="Resume, and repeat trials that failed or lacked telemetry."),
+        bool, typer.Option("--retry", help="Resume, and repeat trials that failed or lacked telemetry.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -4,12 +4,10 @@ import json
 from typing import Any
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.terminal import plain, show
 from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver, policy_of
 
 
@@ -52,22 +50,20 @@ def _survey(driver: Driver) -> dict[str, Any]:
 def _show(driver: Driver, found: dict[str, Any]) -> None:
     from weighbridge.campaign.results import RESOURCES
 
-    numbers = (Column(name, justify="right") for name in ("VMs", *RESOURCES.values()))
-    table = Table("Compute", "Aggregates", *numbers, box=box.SIMPLE_HEAD)
     has_regions = len(driver.regions) > 1
-    for host, each in found["computes"].items():
-        table.add_row(
+    rows = (
+        (
             f"{host} in {each['region']}" if has_regions else host,
             ", ".join(each["aggregates"]),
             "-" if each["vms"] is None else str(each["vms"]),
             *("-" if share is None else f"{share:.0%}" for share in each["load"].values()),
         )
-    console = Console(markup=False, highlight=False)
+        for host, each in found["computes"].items()
+    )
     about = ""
     if driver.kind == "quick":
         cloud = driver.cloud()
         about = f"cgroup {cloud.versions['cgroup']}, {cloud.measured_on} guests, "
-    console.print(f"The lab {driver.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
-    console.print(table)
-    for problem in found["problems"]:
-        console.print(problem, style="yellow", soft_wrap=True)
+    show(f"The lab {driver.name} is {found['state']}: {about}policy {found['policy'] or 'not set'}.")
+    show(plain(("Compute", "Aggregates"), ("VMs", *RESOURCES.values()), rows))
+    show(*found["problems"], style="yellow")

@@ -9,14 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError, cloud_errors
+from weighbridge.terminal import plain, show
 from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
@@ -69,12 +67,8 @@ def unixbench(
         what = {"program": {"label": program.label, **program.model_dump()}, "iterations": iterations}
         print(json.dumps(where | what | {"scores": [score.model_dump() for score in scores]}))
         return
-    console = Console(markup=False, highlight=False, emoji=False)
     for score in scores:
-        table = Table("Test", Column("Index", justify="right"), box=box.SIMPLE_HEAD)
-        for test, index in score.tests.items():
-            table.add_row(test, f"{index:,.1f}")
-        console.print(table)
+        show(plain(["Test"], ["Index"], ((test, f"{index:,.1f}") for test, index in score.tests.items())))
         print(f"{program.label} in {vm}, {_GUESTS[measured_on]} on {found.host}: {score}")
 
 

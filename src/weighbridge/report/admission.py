@@ -12,6 +12,7 @@ from weighbridge.report import admission_answer, page, spelling, terminal
 from weighbridge.report import admission_charts as charts
 from weighbridge.report import admission_summary as summary
 from weighbridge.report.tables import Row, as_csv, fields
+from weighbridge.terminal import plain
 
 _TRIAL = "number arm repetition"
 _REQUEST = "submit_s due_s soft length budget"
@@ -85,7 +86,7 @@ def for_terminal(found: summary.Summary) -> Group:
         if not each.factor
     ]
     tables = [
-        terminal.plain(
+        plain(
             [""],
             ("Profit", "Cost", "Accepted", "VMs", "Response, s", "Missed"),
             means,
@@ -95,5 +96,5 @@ def for_terminal(found: summary.Summary) -> Group:
     if changes := [
         (each.arm, each.baseline, each.spelt("cost"), each.spelt("profit")) for each in found.comparisons
     ]:
-        tables.append(terminal.plain(("", "Against"), ("Cost (95 %)", "Profit (95 %)"), changes))
+        tables.append(plain(("", "Against"), ("Cost (95 %)", "Profit (95 %)"), changes))
     return Group(*tables, *terminal.conclusion(found.answer, found.problems))

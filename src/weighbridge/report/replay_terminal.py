@@ -8,7 +8,8 @@ from rich.text import Text
 
 from weighbridge.replay.results import Figures
 from weighbridge.report.replay_summary import CAVEAT, COLUMNS, Summary, cells, change
-from weighbridge.report.terminal import conclusion, plain
+from weighbridge.report.terminal import conclusion
+from weighbridge.terminal import plain
 
 _MOST_SHOWN_ALONE = 3
 

@@ -2,35 +2,15 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
-from rich import box
 from rich.console import Group
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from weighbridge.campaign.results import Results, Trial
 from weighbridge.report import metrics, spelling, summary
+from weighbridge.terminal import plain
 from weighbridge.workloads import unixbench
-
-
-def plain(
-    words: Sequence[str],
-    numbers: Sequence[str],
-    rows: Iterable[Sequence[str]],
-    title: str | Text = "",
-    **look: Any,
-) -> Table:
-    drawn = Table(
-        *(Column(Text(name), overflow="fold") for name in words),
-        *(Column(Text(name), justify="right", overflow="fold") for name in numbers),
-        title=title,
-        box=box.SIMPLE_HEAD,
-        **look,
-    )
-    for row in rows:
-        drawn.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
-    return drawn
 
 
 def table(results: Results) -> Group:

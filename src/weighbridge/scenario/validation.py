@@ -17,11 +17,7 @@ LARGEST = 1e15  # whole numbers are exact below this
 
 
 def build(
-    name: str,
-    hosts: pd.DataFrame,
-    requests: pd.DataFrame,
-    demand: pd.DataFrame,
-    about: About | None = None,
+    name: str, hosts: pd.DataFrame, requests: pd.DataFrame, demand: pd.DataFrame, about: About | None = None
 ) -> Scenario:
     """Make a scenario from tables in memory, with the same defaults and checks as for files."""
     tables = {"hosts": hosts, "requests": requests, "demand": demand}

@@ -1,12 +1,14 @@
-"""Gives each compute the kit's traits that it should have in Placement, and no others of the kit's."""
+"""The kit's traits in Placement. Each function touches only those whose names begin with `prefix`."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from openstack.connection import Connection
-from openstack.exceptions import raise_from_response
+from openstack.exceptions import ConflictException, raise_from_response
 
 from ...model.names import OWN_TRAITS
+
+_ATTEMPTS = 5  # each VM that arrives on a host makes a write to it stale
 
 
 def call(cloud: Connection, method: str, address: str, body: dict | None = None) -> dict:
@@ -14,21 +16,27 @@ def call(cloud: Connection, method: str, address: str, body: dict | None = None)
     return answer.json() if answer.content else {}
 
 
-def read(cloud: Connection) -> dict[str, set[str]]:
+def read(cloud: Connection, prefix: str = OWN_TRAITS) -> dict[str, set[str]]:
     """By provider. There are few traits, and may be many hosts."""
     held: dict[str, set[str]] = {}
-    for trait in call(cloud, "GET", f"/traits?name=startswith:{OWN_TRAITS}")["traits"]:
+    for trait in call(cloud, "GET", f"/traits?name=startswith:{prefix}")["traits"]:
         for provider in call(cloud, "GET", f"/resource_providers?required={trait}")["resource_providers"]:
             held.setdefault(provider["uuid"], set()).add(trait)
     return held
 
 
-def give(cloud: Connection, provider: str, traits: set[str]) -> None:
+def give(cloud: Connection, provider: str, traits: set[str], prefix: str = OWN_TRAITS) -> None:
     for trait in traits:
         call(cloud, "PUT", f"/traits/{trait}")
-    body = call(cloud, "GET", address := f"/resource_providers/{provider}/traits")
-    body["traits"] = sorted(traits | {each for each in body["traits"] if not each.startswith(OWN_TRAITS)})
-    call(cloud, "PUT", address, body)
+    for left in reversed(range(_ATTEMPTS)):
+        body = call(cloud, "GET", address := f"/resource_providers/{provider}/traits")
+        body["traits"] = sorted(traits | {each for each in body["traits"] if not each.startswith(prefix)})
+        try:
+            call(cloud, "PUT", address, body)
+            return
+        except ConflictException:
+            if not left:
+                raise
 
 
 def steps(cloud: Connection, traits: dict[str, list[str]]) -> Iterator[tuple[str, Callable]]:
