@@ -9,6 +9,7 @@ import threading
 import time
 import uuid
 from contextlib import nullcontext
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -74,6 +75,9 @@ class FakeApis:
                 about = {"id": version, "status": "CURRENT", "links": links}
                 microversions = {"min_version": "2.1", "version": "2.100"} if service == "compute" else {}
                 return 200, {"version": about | microversions}
+            case "POST", [*_, "auth", "tokens"]:
+                issued = datetime.fromtimestamp(time.time() + self.clock_ahead_s, UTC).isoformat()
+                return 201, {"token": {"issued_at": issued, "expires_at": "2100-01-01T00:00:00Z"}}
             case "GET", [*_, "flavors", "detail"]:
                 return 200, {"flavors": list(self.flavors.values())}
             case "GET", [*_, "flavors"]:
@@ -206,18 +210,13 @@ def apis():
             if "query" in url.path:
                 fake.logins.add(self.headers["Authorization"])
             status, answer = fake.answer(self.command, url.path, dict(parse_qsl(url.query)), body)
-            self.send_response(status)
+            self.send_response_only(status)  # with no Date, as under uWSGI
+            self.send_header("X-Subject-Token", "token")
             self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
 
         do_GET = do_POST = do_PUT = do_DELETE = respond
-
-        def date_time_string(self, timestamp=None):
-            return super().date_time_string(time.time() + fake.clock_ahead_s)
-
-        def log_message(self, *_):
-            pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         fake.url = f"http://127.0.0.1:{server.server_port}"
@@ -235,7 +234,8 @@ def cloud(apis, tmp_path, monkeypatch):
         f"{name}_endpoint_override": f"{apis.url}/{name}/{version}" for name, version in endpoints.items()
     }
     entry["placement_endpoint_override"] = f"{apis.url}/placement"
-    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"fake": {"auth_type": "none", **entry}}}))
+    entry |= {"auth_type": "v3token", "auth": {"auth_url": f"{apis.url}/identity/v3", "token": "token"}}
+    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"fake": entry}}))
     compute = Compute(vcpus=8, ram_mb=2048, cpu_cores=0.5, disk_iops=100, disk_mbyte_s=10, net_mbit_s=10)
     return Cloud(
         name="fake",

@@ -183,11 +183,10 @@ def test_a_campaign_that_cannot_put_the_schedulers_back_counts_as_killed(machine
     assert len(unfinished.on_this_machine()) == 1
 
 
-def test_a_claim_is_renewed_by_novas_clock(cloud, apis):
-    connection, id = cloud.connect(), claim.new_id()
-    claim.make(connection, id, "fake")
+def test_a_claim_is_renewed_by_the_clouds_clock(cloud, apis):
+    claim.make(cloud.connect(), id := claim.new_id(), "fake")
     apis.clock_ahead_s = 3600
-    assert claim.read(connection).has_lapsed
+    assert claim.read(connection := cloud.connect()).has_lapsed
     assert claim.renew(connection, id, "fake")
     assert not claim.read(connection).has_lapsed
 

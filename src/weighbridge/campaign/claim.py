@@ -1,21 +1,22 @@
 """A campaign's claim on a cloud, which every machine sees and which lapses unless it is renewed.
 
 It is a private flavor that no VM uses. Nova refuses a second flavor of one name, so only one claim can be
-made, and each has an ID of its own, so nobody renews or ends another's. Times are by Nova's clock.
+made, and each has an ID of its own, so nobody renews or ends another's. Times are by the cloud's clock.
 """
 
 import getpass
 import socket
+import time
 import uuid
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
 
 from openstack import exceptions
 from openstack.connection import Connection
 from pydantic import BaseModel, ValidationError
 
 from weighbridge.campaign.flavors import CLAIM
-from weighbridge.errors import WeighbridgeError
 
 RENEW_S, LAPSE_S = 15, 120
 _DESCRIPTIONS = "2.55"  # the microversion
@@ -53,7 +54,7 @@ def read(connection: Connection) -> Claim | None:
         holder = Holder.model_validate_json(flavor.description or "")
     except ValidationError:  # no campaign is renewing that
         holder = Holder(testbed="(unknown)", who="someone", renewed_at=0)
-    return Claim(flavor.id, holder, max(0, _now(connection) - holder.renewed_at))
+    return Claim(flavor.id, holder, max(0, time.time() + _ahead_s(connection) - holder.renewed_at))
 
 
 def make(connection: Connection, id: str, testbed: str) -> bool:
@@ -81,11 +82,11 @@ def end(connection: Connection, id: str) -> None:
 
 def _describe(connection: Connection, testbed: str) -> str:
     who = f"{getpass.getuser()}@{socket.gethostname()}"
-    return Holder(testbed=testbed, who=who, renewed_at=_now(connection)).model_dump_json()
+    return Holder(testbed=testbed, who=who, renewed_at=time.time() + _ahead_s(connection)).model_dump_json()
 
 
-def _now(connection: Connection) -> float:
-    exceptions.raise_from_response(answer := connection.compute.get("/flavors", params={"limit": 1}))
-    if "Date" not in answer.headers:
-        raise WeighbridgeError("Nova's answers lack the header Date, by which a campaign's claim is timed")
-    return parsedate_to_datetime(answer.headers["Date"]).timestamp()
+@cache
+def _ahead_s(connection: Connection) -> float:
+    """Of the cloud's clock, by a new token. Under uWSGI, as in Kolla, no answer has the header Date."""
+    login: Any = connection.session.auth
+    return float(login.get_auth_ref(connection.session).issued.timestamp() - time.time())
