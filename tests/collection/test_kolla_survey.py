@@ -124,7 +124,7 @@ def claim(programs, tmp_path, unused_port):
             "testbed_cloud": "kolla",
             "network_interface": "lo",
             "testbed_needs": [],
-            "kolla_globals": ports | settings,
+            "kolla_globals": ports | {"customize_etc_hosts": False} | settings,  # this machine's may be any
         }
         groups = {"controllers": {"hosts": {"control1": None}}, "computes": {"hosts": {name: None}}}
         inventory = {"all": {"vars": variables, "children": groups}}
@@ -162,7 +162,7 @@ def test_no_server_is_taken_without_a_yes(claim):
 
 
 def test_servers_with_nothing_of_their_own_are_taken_without_a_question(claim):
-    claims, said = claim(customize_etc_hosts=False)
+    claims, said = claim()
     assert claims == 2, said
 
 
