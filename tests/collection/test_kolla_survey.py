@@ -158,7 +158,8 @@ def claim(programs, tmp_path, unused_port):
 
 def test_no_server_is_taken_without_a_yes(claim):
     claims, said = claim(active=["nftables"])
-    assert (claims, "Stopped before this: On control1, nftables stays on" in said) == (0, True), said
+    first = min("control1", os.uname().nodename)
+    assert (claims, f"Stopped before this: On {first}, nftables stays on" in said) == (0, True), said
 
 
 def test_servers_with_nothing_of_their_own_are_taken_without_a_question(claim):

@@ -9,6 +9,6 @@ kolla_hosts_control_ports: >-
 
 # A claim shows that the user has agreed before.
 kolla_hosts_notices: >-
-  {% for host in ansible_play_hosts if hostvars[host].kolla_hosts_found.owner != kolla_hosts_owner -%}
+  {% for host in ansible_play_hosts | sort if hostvars[host].kolla_hosts_found.owner != kolla_hosts_owner -%}
   {% for notice in hostvars[host].kolla_hosts_survey.notices %}On {{ host }}, {{ notice }}. {% endfor -%}
   {% endfor %}
