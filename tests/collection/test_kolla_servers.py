@@ -43,8 +43,12 @@ def kolla_commands(play, inventory, tmp_path):
             "kolla_deploy_dir": str(tmp_path),
             "kolla_deploy_inventories": [str(inventory)],
             "kolla_deploy_prefix": ["sh", "-c", f'echo "$*" >>{shlex.quote(str(log))}'],
+            "kolla_deploy_names_file": f"{tmp_path}/{{{{ item }}}}.hosts",
+            "ansible_connection": "local",
+            "ansible_python_interpreter": sys.executable,
+            "ansible_become": False,
         }
-        task = {"import_role": {"name": "kolla_deploy", "tasks_from": entry}, "vars": given | variables}
+        task = {"include_role": {"name": "kolla_deploy", "tasks_from": entry}, "vars": given | variables}
         done = play([], inventory, [task])
         assert done.returncode == 0, done.stdout
         return [line.split(" --configdir")[0] for line in log.read_text().splitlines()]
@@ -116,7 +120,7 @@ def wrapper(play, inventory, with_passwords, tmp_path_factory):
         ("prechecks --limit !control1", SERVERS[1:]),
     ],
 )
-def test_the_wrapper_reaches_only_the_clouds_servers(wrapper, arguments, reached):
+def test_case_67_the_wrapper_reaches_only_the_clouds_servers(wrapper, arguments, reached):
     done = wrapper(*arguments.split())
     assert done.returncode == 0, done.stdout + done.stderr
     assert sorted(re.findall("reached (.*)", done.stdout)) == [f"{host} 4 2222" for host in sorted(reached)]
@@ -130,7 +134,22 @@ def test_down_runs_destroy_through_the_wrapper(kolla_commands):
     assert kolla_commands("destroy") == ["destroy --yes-i-really-really-mean-it --limit baremetal"]
 
 
-def test_a_server_that_was_installed_afresh_is_prepared_and_deployed_to_again(kolla_commands):
+def test_case_68_hosts_that_are_prepared_learn_a_new_ones_name_and_keep_their_own(kolla_commands, tmp_path):
+    def names(own, *servers):
+        block = ["# BEGIN ANSIBLE GENERATED HOSTS", *servers, "# END ANSIBLE GENERATED HOSTS"]
+        return "\n".join([f"127.0.0.1 localhost {own}", *block, ""])
+
+    both = "192.0.2.1 control1", "192.0.2.2 monitor1"
+    (tmp_path / "bootstrapped").write_text("control1")
+    (tmp_path / "control1.hosts").write_text(names("db", both[0]))
+    (tmp_path / "monitor1.hosts").write_text(names("", *both))  # as bootstrap-servers leaves it
+    asked = kolla_commands(kolla_deploy_hosts=["control1", "monitor1"])
+    assert asked[0] == "bootstrap-servers --limit monitor1"
+    assert (tmp_path / "control1.hosts").read_text() == names("db", *both)
+
+
+def test_a_server_that_was_installed_afresh_is_prepared_and_deployed_to_again(kolla_commands, tmp_path):
+    (tmp_path / "compute2.hosts").touch()
     deploy = ["prechecks", "deploy", "post-deploy"]
     assert kolla_commands() == ["bootstrap-servers --limit compute1,compute2,control1", *deploy]
     assert kolla_commands() == []

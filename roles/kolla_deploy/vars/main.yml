@@ -1,6 +1,8 @@
 ---
 kolla_deploy_bin: "{{ ansible_playbook_python | dirname }}"
 kolla_deploy_log: "{{ kolla_deploy_dir }}/kolla-ansible.log"
+kolla_deploy_names_file: /etc/hosts
+kolla_deploy_names_mark: ANSIBLE GENERATED HOSTS
 kolla_deploy_collection: >-
   {{ (lookup('file', role_path ~ '/../../requirements.yml') | from_yaml).collections | selectattr('type', 'defined') | first }}
 
