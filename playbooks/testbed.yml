@@ -63,16 +63,8 @@
     - name: Note where each host is
       ansible.builtin.import_tasks: tasks/layout.yml
 
-- name: Guest image
-  hosts: localhost
-  gather_facts: false
-  roles:
-    - role: weighbridge.lab.guest_image
-      guest_image_link: "{{ testbed.paths.state_dir }}/guest.qcow2"
-      guest_image_cache_dir: "{{ testbed.paths.cache_dir }}/images"
-      guest_image_lab_name: "{{ testbed.name }}"
-      guest_image_for_lab: "{{ testbed.on_lab }}"
-      guest_image_for_containers: "{{ testbed.guests == 'container' }}"
+- name: Build the guests' image
+  ansible.builtin.import_playbook: guest_image.yml
 
 - name: OpenStack from PyPI
   hosts: controllers:cell_controllers:computes:&quick_cloud

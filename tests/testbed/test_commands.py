@@ -1,10 +1,14 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from weighbridge import cli
+from weighbridge.cli.lab import build_image_through_sudo
+from weighbridge.cli.progress import Stages
+from weighbridge.errors import WeighbridgeError
 from weighbridge.paths import PROJECT
 
 
@@ -51,6 +55,36 @@ def test_a_wrong_argument_is_named_before_root_is_asked_for(fails, line, cause):
     code, complaint = fails(line)
     assert code == 2
     assert cause in complaint
+
+
+@pytest.mark.parametrize(
+    ("is_cached", "sudo", "terminal", "expected"),
+    [
+        (True, "false", True, []),
+        (False, "false", True, ["asked"]),
+        (False, "true", True, ["failed"]),
+        (False, "false", False, ["failed", "Run this in a terminal"]),
+    ],
+)
+def test_case_66_sudos_password_is_asked_for_once_and_only_where_it_helps(
+    monkeypatch, tmp_path, is_cached, sudo, terminal, expected
+):
+    def build(ask_for_password=False):
+        if ask_for_password:
+            said.append("asked")
+        elif not is_cached:
+            raise WeighbridgeError("failed")
+
+    said = []
+    (tmp_path / "sudo").write_text(f"#!/bin/sh\n{sudo}")
+    (tmp_path / "sudo").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: terminal))
+    try:
+        build_image_through_sudo(SimpleNamespace(build_guest_image=build), Stages())
+    except WeighbridgeError as error:
+        said += str(error).splitlines()
+    assert all(part in line for part, line in zip(expected, said, strict=True))
 
 
 def test_a_campaign_starts_without_importing_nova():

@@ -40,12 +40,12 @@ def enter(driver: Driver, stages: Stages, up: bool) -> "Cloud":
     # The kit's own cloud may not exist yet, and what `up` sets there is to last. A visit's ends with it.
     if up and driver.kind != "existing":
         driver.custody.settle()
-        bring_up(driver)
+        bring_up(driver, stages)
     elif not up:
         driver.cloud()  # refuses a testbed that is not up
     driver.claim()
     if up and driver.kind == "existing":
-        bring_up(driver)
+        bring_up(driver, stages)
     cloud = driver.cloud()
     driver.enter()
     driver.progress = lambda play, task: stages.step(task)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -11,16 +12,34 @@ from weighbridge.cli.consent import Check, Yes, ask_to_remove, ask_to_switch
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.errors import file_errors
+from weighbridge.errors import WeighbridgeError, file_errors
+from weighbridge.provision.commands import succeeds
 from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver
 
 _READY = "Ready: a VM booted and answered on every compute"
 
 
-def bring_up(driver: Driver) -> None:
+def build_image_through_sudo(driver: Driver, stages: Stages) -> None:
+    """Asks for a password only after trying without, since an image that is cached takes no root."""
+    try:
+        driver.build_guest_image()
+    except WeighbridgeError as error:
+        if succeeds("env", "sudo", "--reset-timestamp", "--non-interactive", "true"):
+            raise
+        why = "Building the guests' image takes root on this machine, once"
+        if not sys.stdin.isatty():
+            raise WeighbridgeError(f"{error}\n{why}. Run this in a terminal, where sudo can ask.") from error
+        with stages.paused():
+            stages(f"{why}. The BECOME password is your password for sudo")
+            driver.build_guest_image(ask_for_password=True)
+
+
+def bring_up(driver: Driver, stages: Stages) -> None:
     driver.progress(f"Bringing up the lab {driver.name}; the full log is {driver.log}", "")
     if driver.kind == "quick" and not driver.is_built:
         driver.progress(f"Building it takes about {driver.build_minutes:.0f} min on two cores", "")
+    if os.geteuid() != 0:
+        build_image_through_sudo(driver, stages)
     driver.up()
     if driver.kind == "quick":
         driver.progress(_READY, "")
@@ -37,7 +56,7 @@ def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes 
     ready = _READY
     with stages, driver.locked():
         driver.custody.settle()
-        bring_up(driver)
+        bring_up(driver, stages)
         if driver.kind != "quick":
             from weighbridge.campaign import readiness
 

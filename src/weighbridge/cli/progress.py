@@ -37,6 +37,13 @@ class Stages:
         if self._console.is_terminal:
             self._spinner.stop()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leaves the terminal to another program."""
+        self.__exit__()
+        yield
+        self.__enter__()
+
     def __call__(self, stage: str, step: str = "") -> None:
         if stage != self._stage:
             self._stage = stage

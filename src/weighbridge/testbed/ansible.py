@@ -99,12 +99,12 @@ def _as_text(value: object) -> object:
     return {"__ansible_unsafe": value} if isinstance(value, str) else value
 
 
-def preview(name: str, inventory: Path, variables: Mapping[str, object]) -> None:
-    """Print what the playbook would change, in Ansible's check mode."""
+def run_on_terminal(name: str, inventory: Path, variables: Mapping[str, object], *flags: str) -> bool:
+    """Ansible itself prints what it changes, and asks what it must. False if it failed."""
     changes_only = {"ANSIBLE_DISPLAY_OK_HOSTS": "0", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "0"}
-    command = tethered([*_command(name, inventory, variables), "--check", "--diff"])
-    if subprocess.run(command, env=ansible_environment() | changes_only, stdin=subprocess.DEVNULL).returncode:
-        raise WeighbridgeError("the check stopped at the failure above; nothing was changed")
+    command = tethered([*_command(name, inventory, variables), *flags])
+    environment = ansible_environment() | changes_only
+    return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL).returncode == 0
 
 
 def ask(name: str, inventory: Path, **variables: object) -> Any:

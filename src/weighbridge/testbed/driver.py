@@ -16,7 +16,7 @@ from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.model.layout import Place
 from weighbridge.model.names import FIRST_REGION, region_suffix
 from weighbridge.paths import IS_CHECKOUT, PROJECT, cache_dir, log_dir
-from weighbridge.testbed.ansible import Progress, ask, describe, preview, run_playbook
+from weighbridge.testbed.ansible import Progress, ask, describe, run_on_terminal, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.custody import Custody
 from weighbridge.testbed.pause import scheduler_paused
@@ -118,7 +118,15 @@ class Driver:
     def preview(self, playbook: str, **variables: object) -> None:
         if self.kind != "existing":
             raise InputError(f"--check is for a cloud that exists already, and the kit builds {self.name}")
-        preview(playbook, self.inventory, variables)
+        if not run_on_terminal(playbook, self.inventory, variables, "--check", "--diff"):
+            raise WeighbridgeError("the check stopped at the failure above; nothing was changed")
+
+    def build_guest_image(self, ask_for_password: bool = False) -> None:
+        """A playbook of its own, so that this machine's password can reach no server."""
+        if not ask_for_password:
+            self._play("guest_image")
+        elif not run_on_terminal("guest_image", self.inventory, {}, "--ask-become-pass"):
+            raise WeighbridgeError("the guests' image was not built, for the reason above")
 
     def up(self) -> None:
         self._play("site", scheduler_campaign=self.custody.for_switch())
