@@ -195,3 +195,27 @@ def test_a_load_generator_loses_no_package_either(play, machine, fake_tree, tmp_
     done = play([{"role": "load_generator", "vars": {"ansible_become": False}}], **environment)
     assert done.returncode != 0
     assert "sysbench cannot be installed beside own-sysbench" in " ".join(done.stdout.split())
+
+
+@needs_apt
+def test_case_67_a_load_generator_installs_through_sudo(play, machine, fake_tree, tmp_path):
+    environment = machine({}) | {"ANSIBLE_BECOME_ALLOW_SAME_USER": "1"}
+    fakes = {"python3": "exit 1", "id": "echo 1000", "sudo": f'echo "$*" >>{tmp_path}/sudo.log; exit 1'}
+    for name, script in fakes.items():
+        fake_tree({f"bin/{name}": f"#!/bin/sh\n{script}"}).joinpath("bin", name).chmod(0o755)
+    play(["load_generator"], **environment)
+    [asked] = (tmp_path / "sudo.log").read_text().splitlines()
+    assert "install-packages iperf3 python3-locust sysbench" in asked
+
+
+@needs_apt
+@pytest.mark.parametrize("proxy", ["http://me:it's@127.0.0.1:1/", ""])
+def test_case_70_apts_proxy_reaches_the_image_build_and_not_the_image(machine, fake_tree, tmp_path, proxy):
+    environment = machine({}, f'Acquire::http::Proxy "{proxy}";' if proxy else "")
+    fake_tree({"bin/mmdebstrap": '#!/bin/sh\necho "${http_proxy-unset}"; echo "$*"'})
+    (tmp_path / "bin/mmdebstrap").chmod(0o755)
+    said = subprocess.check_output(
+        [ROOT / "roles/lab_images/files/debian", "apt"], env=environment, text=True
+    )
+    used, arguments = said.splitlines()
+    assert (used, "127.0.0.1" in arguments) == (proxy or "unset", False)

@@ -72,6 +72,27 @@ def test_preflight_names_root_memory_and_disk_together(monkeypatch, tmp_path):
         preflight.check(1e6, 1e9, [tmp_path / "not" / "yet"])
 
 
+@pytest.mark.parametrize(
+    ("system", "podman", "lacks"),
+    [
+        ("ubuntu 22.04", "", "Debian 12, Ubuntu 24.04 or a later release of either: this is ubuntu 22.04"),
+        ("debian 11", "4.3.1", "this is debian 11"),
+        ("linuxmint 21", "3.4.4", "podman 4 or newer"),
+        ("ubuntu 24.04", "4.9.3", ""),
+        ("debian 12", "", ""),
+        ("debian testing", "10.0.0-dev", ""),
+    ],
+)
+def test_case_70_preflight_names_the_releases_that_work(monkeypatch, tmp_path, system, podman, lacks):
+    for program in ["apt-get", "podman"] if podman else ["apt-get"]:
+        (tmp_path / program).write_text(f"#!/bin/sh\necho podman version {podman}")
+        (tmp_path / program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    name, number = system.split()
+    found = preflight.outdated({"ID": name, "VERSION_ID": number, "PRETTY_NAME": system})
+    assert [lacks in each for each in found] == ([True] if lacks else [])
+
+
 def test_both_versions_give_the_same_reading(exporter, fake_tree):
     root = fake_tree(
         {

@@ -2,13 +2,17 @@
 
 import os
 import platform
+import re
 import shutil
 from pathlib import Path
 
 from ...errors import listing
-from ..commands import succeeds
+from ..commands import run, succeeds
 
 GIB = 1024**3
+# Earlier ones have a podman that cannot lay an overlay over a folder, and lack the keys of Debian 13.
+OLDEST_RELEASES = {"debian": 12, "ubuntu": 24}
+OLDEST_PODMAN = 4
 # Each is tried in a network namespace that ends with the command.
 NETWORK_FEATURES = {
     "veth devices (CONFIG_VETH)": "ip link add probe type veth",
@@ -22,6 +26,18 @@ V1_CONTROL_FILES = {
     "memory": "memory.limit_in_bytes",
     "blkio": "blkio.throttle.read_iops_device",
 }
+
+
+def outdated(release: dict[str, str]) -> list[str]:
+    """`release` is the machine's os-release. Debian's testing has no number there."""
+    number = release.get("VERSION_ID", "").partition(".")[0]
+    is_old = number.isdigit() and int(number) < OLDEST_RELEASES.get(release["ID"], 0)
+    if is_old or not shutil.which("apt-get"):
+        return [f"Debian 12, Ubuntu 24.04 or a later release of either: this is {release['PRETTY_NAME']}"]
+    podman = re.search(r"(\d+)\.\S+", run("podman", "--version")) if shutil.which("podman") else None
+    if podman and int(podman[1]) < OLDEST_PODMAN:
+        return [f"podman {OLDEST_PODMAN} or newer: upgrade or remove {shutil.which('podman')} {podman[0]}"]
+    return []
 
 
 def missing_cgroup_controllers(root: Path) -> list[str]:
@@ -77,8 +93,7 @@ def check(memory_gib: float, disk_gib: float, folders: list[Path], container_gue
         missing += missing_for_container_guests(Path("/"))
     if platform.machine() != "x86_64":
         missing.append(f"an x86_64 processor: this is {platform.machine()}")
-    if not shutil.which("apt-get"):
-        missing.append("apt-get: the lab needs Debian or Ubuntu")
+    missing += outdated(platform.freedesktop_os_release())
     if (memory := available_memory_gib(Path("/proc/meminfo").read_text())) < memory_gib:
         missing.append(f"memory: {memory_gib:g} GiB are needed, {memory:.1f} are available")
     for folder in folders:
