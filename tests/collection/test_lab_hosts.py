@@ -42,8 +42,15 @@ def test_the_labs_podman_does_not_run_without_its_own_store(labs_podman, tmp_pat
     assert (done.returncode, done.stdout, done.stderr) == (1, "", f"{tmp_path}/storage.conf is missing\n")
 
 
+@pytest.mark.parametrize(("image", "is_slimmed"), [("guest", True), ("cloud-guest", False)])
+def test_case_69_only_a_labs_guests_lose_mitigations_and_offloads(fake_tree, image, is_slimmed):
+    recipe = fake_tree({"guest/assemble": 'echo "$*"'}) / image
+    said = subprocess.check_output(["bash", ROLES / "lab_images/files" / image / "build", recipe], text=True)
+    assert (bool(said.strip()), "mitigations=off" in said) == (is_slimmed, is_slimmed)
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
-def test_a_guest_that_libvirt_pinned_to_the_first_cpus_gets_all_of_the_machines(fake_tree, tmp_path):
+def test_case_71_a_guest_that_libvirt_pinned_gets_all_of_the_machines_cpus(fake_tree, tmp_path):
     fake_tree({"ip": "#!/bin/sh\ncat\n"}).joinpath("ip").chmod(0o755)
     every, name = os.sched_getaffinity(0), f"instance-{os.getpid()}"
     waits = [sys.executable, "-c", "import sys; sys.stdin.read()", "-name"]

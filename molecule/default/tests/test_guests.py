@@ -43,6 +43,19 @@ def test_its_tcp_is_debians_whatever_this_machine_uses(guest):
     assert "cubic" in guest.run("ss --tcp --info state established").split()
 
 
+def test_case_69_it_finds_its_key_on_the_sata_drive_of_a_q35_machine(cloud, fleet):
+    if cloud.measured_on == "container":
+        pytest.skip("is about VMs")
+    glance = cloud.connect().image
+    glance.update_image(cloud.image, hw_machine_type="q35")
+    try:
+        vm = fleet.launch("modern", "small", host="compute1")
+    finally:
+        glance.update_image(cloud.image, hw_machine_type="pc")
+    (guest := fleet.guest(vm)).wait_for_ssh()
+    assert "ahci" in guest.run("ls /sys/bus/pci/devices/0000:00:1f.2/driver/module/drivers")
+
+
 @pytest.mark.usefixtures("_containers")
 def test_a_busy_guest_gets_no_more_than_the_cpu_cap(guest, cloud):
     script = "bash -c 'TIMEFORMAT=\"%R %U %S\"; time timeout 3 sha256sum /dev/zero' 2>&1 || true"
