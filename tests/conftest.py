@@ -1,3 +1,4 @@
+import os
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,5 +22,19 @@ def fake_tree(tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
         return tmp_path
+
+    return make
+
+
+@pytest.fixture
+def fake_programs(fake_tree, monkeypatch):
+    """Puts shell scripts first on PATH, and returns their folder."""
+
+    def make(scripts):
+        folder = fake_tree({f"bin/{name}": f"#!/bin/sh\n{text}\n" for name, text in scripts.items()}) / "bin"
+        for name in scripts:
+            (folder / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+        return folder
 
     return make

@@ -39,7 +39,7 @@ def test_the_bare_command_compares_all_five(tmp_path, monkeypatch):
 def test_every_shipped_campaign_passes_check_and_fits_the_published_schema(path):
     assert "this admission campaign passes" in weighbridge("check", path).stdout
     schema = json.loads((definition.SHIPPED.parent / "admission.schema.json").read_text())
-    assert schema == definition.AdmissionFile.model_json_schema(), "see docs/testing.md"
+    assert schema == definition.AdmissionFile.model_json_schema(), "run scripts/generate"
     jsonschema.validate(yaml.safe_load(path.read_text()), schema)
 
 

@@ -4,7 +4,6 @@ The clients are the real openstacksdk and the plugin's real Prometheus source.
 """
 
 import json
-import os
 import threading
 import time
 import uuid
@@ -256,18 +255,12 @@ def cloud(apis, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def fake_ssh(tmp_path, monkeypatch):
+def fake_ssh(fake_programs):
     """Logs its arguments to ssh.arguments, and fails while ssh.down exists."""
-    ssh = tmp_path / "bin" / "ssh"
-    ssh.parent.mkdir()
-    ssh.write_text(
-        '#!/bin/sh\necho "$@" >>"$0.arguments"\n'
-        '[ -e "$0.down" ] && { echo "No route to host" >&2; exit 255; }\n'
-        'for command; do :; done\neval "$command"\n'
-    )
-    ssh.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{ssh.parent}{os.pathsep}{os.environ['PATH']}")
-    return ssh
+    script = """echo "$@" >>"$0.arguments"
+        [ -e "$0.down" ] && { echo "No route to host" >&2; exit 255; }
+        for command; do :; done; eval "$command" """
+    return fake_programs({"ssh": script}) / "ssh"
 
 
 class FakeTestbed:

@@ -96,4 +96,4 @@ def test_every_shipped_campaign_loads_and_fits_the_published_schema(path):
 
 
 def test_the_published_schema_is_current():
-    assert json.loads(SCHEMA.read_text()) == CampaignFile.model_json_schema(), "see docs/testing.md"
+    assert json.loads(SCHEMA.read_text()) == CampaignFile.model_json_schema(), "run scripts/generate"

@@ -25,25 +25,21 @@ ENFORCING = {"sys/fs/selinux/enforce": "1"}
 
 
 @pytest.fixture
-def programs(fake_tree, tmp_path):
+def programs(fake_programs):
     def make(active=(), installed=()):
         scripts = {
-            "bin/systemctl": f'case " ufw {" ".join(active)} " in *" $2 "*) echo active; esac',
-            "bin/dpkg-query": "".join(f"echo installed {name}\n" for name in installed),
-            "bin/rpm": "",
+            "systemctl": f'case " ufw {" ".join(active)} " in *" $2 "*) echo active; esac',
+            "dpkg-query": "".join(f"echo installed {name}\n" for name in installed),
         }
-        fake_tree({name: f"#!/bin/sh\n{script}" for name, script in scripts.items()})
-        for name in scripts:
-            (tmp_path / name).chmod(0o755)
-        return f"{tmp_path}/bin:{os.environ['PATH']}"
+        fake_programs(scripts | {"rpm": ""})
 
     return make
 
 
 @pytest.fixture
-def survey(fake_tree, programs, monkeypatch):
+def survey(fake_tree, programs):
     def run(files=None, active=(), installed=(), bootstrap=True, **settings):
-        monkeypatch.setenv("PATH", programs(active, installed))
+        programs(active, installed)
         root = fake_tree(FRESH | (files or {}))
         return surveying.survey(root, DEFAULTS | settings, bootstrap, "node1")
 
@@ -137,17 +133,9 @@ def claim(programs, tmp_path, unused_port):
             "kolla_hosts_mark": f"{tmp_path}/{{{{ inventory_hostname }}}}.claim",
             "consent_given": consent,
         }
-        command = [
-            Path(sys.executable).with_name("ansible-playbook"),
-            "-i",
-            "hosts.yml",
-            "-e",
-            json.dumps(given),
-        ]
-        environment = os.environ | {
-            "ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"),
-            "PATH": programs(active, installed),
-        }
+        command = [Path(sys.executable).with_name("ansible-playbook"), "-ihosts.yml", "-e", json.dumps(given)]
+        programs(active, installed)
+        environment = os.environ | {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg")}
         done = subprocess.run(
             [*command, "play.yml"], cwd=tmp_path, env=environment, input="", capture_output=True, text=True
         )

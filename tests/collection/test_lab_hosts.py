@@ -12,14 +12,12 @@ ROLES = Path(__file__).parents[2] / "roles"
 
 
 @pytest.fixture
-def labs_podman(fake_tree, tmp_path):
+def labs_podman(fake_tree, fake_programs, tmp_path):
     """Runs the lab's wrapper around a fake podman that prints its environment."""
     template = jinja2.Template((ROLES / "lab_hosts/templates/podman.j2").read_text())
     wrapper = template.render(lab_hosts_lab={"state_dir": tmp_path})
-    fake_tree(
-        {"podman": wrapper, "bin/podman": "#!/bin/sh\nenv\n", "containers.conf": "#", "storage.conf": "#"}
-    )
-    (tmp_path / "bin/podman").chmod(0o755)
+    fake_tree({"podman": wrapper, "containers.conf": "#", "storage.conf": "#"})
+    fake_programs({"podman": "env"})
 
     def run(**variables):
         environment = {"PATH": f"{tmp_path}/bin:{os.defpath}"} | variables
@@ -50,8 +48,8 @@ def test_case_69_only_a_labs_guests_lose_mitigations_and_offloads(fake_tree, ima
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
-def test_case_71_a_guest_that_libvirt_pinned_gets_all_of_the_machines_cpus(fake_tree, tmp_path):
-    fake_tree({"ip": "#!/bin/sh\ncat\n"}).joinpath("ip").chmod(0o755)
+def test_case_71_a_guest_that_libvirt_pinned_gets_all_of_the_machines_cpus(fake_programs):
+    fake_programs({"ip": "cat"})
     every, name = os.sched_getaffinity(0), f"instance-{os.getpid()}"
     waits = [sys.executable, "-c", "import sys; sys.stdin.read()", "-name"]
     with (
@@ -63,7 +61,6 @@ def test_case_71_a_guest_that_libvirt_pinned_gets_all_of_the_machines_cpus(fake_
         said = subprocess.check_output(
             [ROLES / "lab_images/files/qemu-hook", f"{name}0", "started"],
             input="<target dev='tap1'/>\n",
-            env={"PATH": f"{tmp_path}:{os.defpath}"},
             text=True,
         )
         assert (os.sched_getaffinity(guest.pid), os.sched_getaffinity(other.pid)) == (every, {min(every)})

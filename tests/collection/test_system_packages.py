@@ -32,7 +32,7 @@ def stanza(name, more):
 
 
 @pytest.fixture
-def machine(fake_tree, tmp_path):
+def machine(fake_tree, fake_programs, tmp_path):
     """The environment in which apt and dpkg see only these installed packages."""
 
     def make(installed, settings='APT::Get::Simulate "true";'):
@@ -44,9 +44,7 @@ def machine(fake_tree, tmp_path):
             "etc/apt/sources.list": f"deb [trusted=yes] file:{tmp_path}/repository ./\n",
             "var/lib/dpkg/status": "".join(status),
             "apt.conf": f'Dir "{tmp_path}"; Dir::State::status "{tmp_path}/var/lib/dpkg/status";'
-            f'Dir::Bin::dpkg "{tmp_path}/fake-dpkg"; APT::Sandbox::User "root"; {settings}\n',
-            "fake-dpkg": "#!/bin/sh\n",
-            "bin/systemctl": f'#!/bin/sh\necho "$*" >>{tmp_path}/systemctl.log\n',
+            f'Dir::Bin::dpkg "{tmp_path}/bin/fake-dpkg"; APT::Sandbox::User "root"; {settings}\n',
         }
         files |= {
             f"var/lib/dpkg/info/{name}.{kind}": "" for name in installed for kind in ("list", "md5sums")
@@ -54,12 +52,11 @@ def machine(fake_tree, tmp_path):
         fake_tree(files)
         for folder in "etc/apt/apt.conf.d", "etc/apt/preferences.d", "var/cache/apt", "var/log/apt":
             (tmp_path / folder).mkdir(parents=True)
-        for program in "fake-dpkg", "bin/systemctl":
-            (tmp_path / program).chmod(0o755)
+        fake_programs({"fake-dpkg": "", "systemctl": f'echo "$*" >>{tmp_path}/systemctl.log'})
         return {
             "APT_CONFIG": f"{tmp_path}/apt.conf",
             "DPKG_ADMINDIR": f"{tmp_path}/var/lib/dpkg",
-            "PATH": f"{tmp_path}/bin:{os.environ['PATH']}",
+            "PATH": os.environ["PATH"],
         }
 
     return make
@@ -126,7 +123,7 @@ def test_a_new_packages_services_are_neither_started_nor_left_enabled(machine, f
             "podman.status": stanza("podman", "Status: install ok installed\n"),
             "var/lib/dpkg/info/podman.list": "".join(f"/lib/systemd/system/{unit}\n" for unit in units),
             "var/lib/dpkg/info/docker-ce.list": "/lib/systemd/system/docker.service\n",
-            "fake-dpkg": f"""#!/bin/sh
+            "bin/fake-dpkg": f"""#!/bin/sh
                 case "$*" in *--unpack*)
                     cd {tmp_path} && cat podman.status >>var/lib/dpkg/status && echo $SYSTEMD_OFFLINE >offline
                 esac""",
@@ -145,7 +142,7 @@ def packages_of_a_lab(**variables):
 @pytest.mark.parametrize("has_runc", [True, False])
 def test_a_lab_asks_for_runc_only_where_there_is_none(play, machine, tmp_path, has_runc):
     environment = machine({"own-engine": "Conflicts: runc\n"})
-    runc = tmp_path / ("fake-dpkg" if has_runc else "absent")
+    runc = tmp_path / ("bin/fake-dpkg" if has_runc else "absent")
     done = play([], tasks=packages_of_a_lab(lab_hosts_runc_paths=[str(runc)]), **environment)
     refused = "runc cannot be installed beside own-engine" in " ".join(done.stdout.split())
     assert (done.returncode == 0, refused) == (has_runc, not has_runc), done.stdout
@@ -188,21 +185,18 @@ def test_nothing_but_the_installer_changes_a_machines_packages():
 
 
 @needs_apt
-def test_a_load_generator_loses_no_package_either(play, machine, fake_tree, tmp_path):
+def test_a_load_generator_loses_no_package_either(play, machine, fake_programs):
     environment = machine({"own-sysbench": "Conflicts: sysbench\n"})
-    fake_tree({"bin/python3": "#!/bin/sh\nexit 1\n"})  # has no Locust
-    (tmp_path / "bin/python3").chmod(0o755)
+    fake_programs({"python3": "exit 1"})  # has no Locust
     done = play([{"role": "load_generator", "vars": {"ansible_become": False}}], **environment)
     assert done.returncode != 0
     assert "sysbench cannot be installed beside own-sysbench" in " ".join(done.stdout.split())
 
 
 @needs_apt
-def test_case_67_a_load_generator_installs_through_sudo(play, machine, fake_tree, tmp_path):
+def test_case_67_a_load_generator_installs_through_sudo(play, machine, fake_programs, tmp_path):
     environment = machine({}) | {"ANSIBLE_BECOME_ALLOW_SAME_USER": "1"}
-    fakes = {"python3": "exit 1", "id": "echo 1000", "sudo": f'echo "$*" >>{tmp_path}/sudo.log; exit 1'}
-    for name, script in fakes.items():
-        fake_tree({f"bin/{name}": f"#!/bin/sh\n{script}"}).joinpath("bin", name).chmod(0o755)
+    fake_programs({"python3": "exit 1", "id": "echo 1000", "sudo": f'echo "$*" >>{tmp_path}/sudo.log; false'})
     play(["load_generator"], **environment)
     [asked] = (tmp_path / "sudo.log").read_text().splitlines()
     assert "install-packages iperf3 python3-locust sysbench" in asked
@@ -210,10 +204,9 @@ def test_case_67_a_load_generator_installs_through_sudo(play, machine, fake_tree
 
 @needs_apt
 @pytest.mark.parametrize("proxy", ["http://me:it's@127.0.0.1:1/", ""])
-def test_case_70_apts_proxy_reaches_the_image_build_and_not_the_image(machine, fake_tree, tmp_path, proxy):
+def test_case_70_apts_proxy_reaches_the_image_build_and_not_the_image(machine, fake_programs, proxy):
     environment = machine({}, f'Acquire::http::Proxy "{proxy}";' if proxy else "")
-    fake_tree({"bin/mmdebstrap": '#!/bin/sh\necho "${http_proxy-unset}"; echo "$*"'})
-    (tmp_path / "bin/mmdebstrap").chmod(0o755)
+    fake_programs({"mmdebstrap": 'echo "${http_proxy-unset}"; echo "$*"'})
     said = subprocess.check_output(
         [ROOT / "roles/lab_images/files/debian", "apt"], env=environment, text=True
     )

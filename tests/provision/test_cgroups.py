@@ -83,11 +83,9 @@ def test_preflight_names_root_memory_and_disk_together(monkeypatch, tmp_path):
         ("debian testing", "10.0.0-dev", ""),
     ],
 )
-def test_case_70_preflight_names_the_releases_that_work(monkeypatch, tmp_path, system, podman, lacks):
-    for program in ["apt-get", "podman"] if podman else ["apt-get"]:
-        (tmp_path / program).write_text(f"#!/bin/sh\necho podman version {podman}")
-        (tmp_path / program).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+def test_case_70_preflight_names_the_releases_that_work(monkeypatch, fake_programs, system, podman, lacks):
+    installed = {"podman": f"echo podman version {podman}"} if podman else {}
+    monkeypatch.setenv("PATH", str(fake_programs({"apt-get": ""} | installed)))
     name, number = system.split()
     found = preflight.outdated({"ID": name, "VERSION_ID": number, "PRETTY_NAME": system})
     assert [lacks in each for each in found] == ([True] if lacks else [])

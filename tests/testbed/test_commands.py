@@ -67,7 +67,7 @@ def test_a_wrong_argument_is_named_before_root_is_asked_for(fails, line, cause):
     ],
 )
 def test_case_66_sudos_password_is_asked_for_once_and_only_where_it_helps(
-    monkeypatch, tmp_path, is_cached, sudo, terminal, expected
+    monkeypatch, fake_programs, is_cached, sudo, terminal, expected
 ):
     def build(ask_for_password=False):
         if ask_for_password:
@@ -76,9 +76,7 @@ def test_case_66_sudos_password_is_asked_for_once_and_only_where_it_helps(
             raise WeighbridgeError("failed")
 
     said = []
-    (tmp_path / "sudo").write_text(f"#!/bin/sh\n{sudo}")
-    (tmp_path / "sudo").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    fake_programs({"sudo": sudo})
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: terminal))
     try:
         build_image_through_sudo(SimpleNamespace(build_guest_image=build), Stages())

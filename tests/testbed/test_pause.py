@@ -1,6 +1,5 @@
 """With a stand-in for systemctl; molecule/default/tests/test_commands.py has the real one."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -15,11 +14,9 @@ SHELL = ["sh", "-c"]
 
 
 @pytest.fixture
-def signals(tmp_path, monkeypatch):
+def signals(tmp_path, fake_programs):
     (log := tmp_path / "signals").touch()
-    (program := tmp_path / "systemctl").write_text(f'#!/bin/sh\necho "${{2#*=}}" >>{log}\n')
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    fake_programs({"systemctl": f'echo "${{2#*=}}" >>{log}'})
     return lambda: log.read_text().split()
 
 
@@ -43,7 +40,7 @@ with pause.scheduler_paused({SHELL}): os.kill(os.getpid(), 9)"""
     assert signals() == ["STOP", "CONT"]
 
 
-def test_a_refusal_is_named(signals, tmp_path):
-    (tmp_path / "systemctl").write_text("#!/bin/sh\necho no such unit >&2; exit 1\n")
+def test_a_refusal_is_named(fake_programs):
+    fake_programs({"systemctl": "echo no such unit >&2; exit 1"})
     with pytest.raises(WeighbridgeError, match="could not be paused: no such unit"), scheduler_paused(SHELL):
         pytest.fail("measured all the same")
