@@ -7,8 +7,6 @@
   hosts: localhost
   gather_facts: false
   vars_files: [vars/regions.yml]
-  vars:
-    ansible_python_interpreter: "{{ testbed.api_python }}"
   tasks:
     - name: Compare the declaration with each region that is built
       ansible.builtin.include_tasks: tasks/region_plan.yml

@@ -3,6 +3,8 @@
   ansible.builtin.import_role:
     name: weighbridge.lab.topology
     tasks_from: divisions
+  vars:
+    ansible_python_interpreter: "{{ testbed.api_python }}"
   environment: "{{ region.environment }}"
   check_mode: true
 
