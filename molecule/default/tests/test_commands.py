@@ -34,6 +34,7 @@ def test_status_names_a_service_that_is_stopped(weighbridge, on):
     assert "compute2 is not running prometheus-node-exporter" in status.stdout
 
 
+@pytest.mark.long
 def test_policy_show_believes_the_running_scheduler_and_not_its_file(weighbridge, on):
     assert weighbridge("policy set", "nova-subset3").stdout == "The scheduler runs nova-subset3.\n"
     assert weighbridge("policy show").stdout.startswith("# policy: nova-subset3\n")
@@ -54,6 +55,7 @@ def test_the_scheduler_is_paused_only_while_the_lab_is_quiet(lab, on, place):
     assert place().host
 
 
+@pytest.mark.long
 def test_a_compute_that_cannot_keep_guests_is_not_ready(lab, on, place):
     ready = ["ansible-playbook", PROJECT / "playbooks" / "ready.yml"]
     on("compute3").check_output("mount -t tmpfs -o ro tmpfs /var/lib/nova/instances")

@@ -75,6 +75,7 @@ def test_its_files_are_its_own_and_outlast_a_reboot(guest, vm, cloud, on):
 
 
 @pytest.mark.usefixtures("_containers")
+@pytest.mark.long
 def test_its_disk_load_is_capped_and_learned(guest, cloud, telemetry, tmp_path):
     with start_neighbour("disk", guest, 60, tmp_path / "job"):
         time.sleep(telemetry.lag_s + profiles.LEAST_SAMPLES)

@@ -39,6 +39,7 @@ def test_a_filter_that_is_not_available_is_caught_before_the_restart(lab, contro
 
 
 @pytest.mark.role(name="scheduler")
+@pytest.mark.long
 def test_a_scheduler_that_does_not_come_up_is_rolled_back(lab, controller, place):
     start_with(controller, f"! grep -q nova-ram {POLICY} || exit 1")
     before = controller.file(POLICY).content
@@ -67,6 +68,7 @@ def test_workers_that_take_160_s_are_waited_for(lab, controller, place):
     assert place().launch_s < 60
 
 
+@pytest.mark.long
 def test_a_campaign_goes_back_to_a_policy_without_the_playbook(lab, controller, monkeypatch):
     with lab.campaign():
         lab.claim()

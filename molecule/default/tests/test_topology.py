@@ -46,6 +46,7 @@ def test_a_second_apply_changes_nothing_and_an_export_plans_no_difference(declar
 
 
 @pytest.mark.role(name="topology")
+@pytest.mark.long
 def test_changes_by_hand_show_in_the_plan_and_are_undone(declare, cloud):  # with case 24
     connection, zoned = cloud.connect(), declare(topology_zones=ZONES)
     connection.compute.set_aggregate_metadata(connection.compute.find_aggregate("fast-io"), {"ssd": "no"})
@@ -62,6 +63,7 @@ def test_changes_by_hand_show_in_the_plan_and_are_undone(declare, cloud):  # wit
     assert zoned.plan_topology(prune=False)["steps"] == []
 
 
+@pytest.mark.long
 def test_a_vm_lands_in_its_zone_and_holds_its_host_there(declare, cloud, fleet, blank_image):  # case 14
     nova = cloud.connect().compute
     asked = {"image_id": cloud.connect().image.find_image(blank_image).id, "networks": "none"}
