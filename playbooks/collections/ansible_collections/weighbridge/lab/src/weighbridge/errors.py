@@ -1,0 +1,1 @@
+../../../../../../../src/weighbridge/errors.py

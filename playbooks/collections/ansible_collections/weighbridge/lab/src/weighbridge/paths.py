@@ -1,0 +1,1 @@
+../../../../../../../src/weighbridge/paths.py
