@@ -58,28 +58,30 @@ def test_a_wrong_argument_is_named_before_root_is_asked_for(fails, line, cause):
 
 
 @pytest.mark.parametrize(
-    ("is_cached", "sudo", "terminal", "expected"),
+    ("state", "sudo", "terminal", "expected"),
     [
-        (True, "false", True, []),
-        (False, "false", True, ["asked"]),
-        (False, "true", True, ["failed"]),
-        (False, "false", False, ["failed", "Run this in a terminal"]),
+        ("cached", "false", True, []),
+        ("missing", "false", True, ["asked"]),
+        ("missing", "true", True, ["failed"]),
+        ("wrong inventory", "false", True, ["failed"]),
+        ("missing", "false", False, ["failed", "Run this in a terminal"]),
     ],
 )
 def test_case_66_sudos_password_is_asked_for_once_and_only_where_it_helps(
-    monkeypatch, fake_programs, is_cached, sudo, terminal, expected
+    monkeypatch, fake_programs, state, sudo, terminal, expected
 ):
     def build(ask_for_password=False):
         if ask_for_password:
             said.append("asked")
-        elif not is_cached:
+        elif state != "cached":
             raise WeighbridgeError("failed")
 
-    said = []
+    refusals = {"logins": ["not known yet"], "rest": ["a mistake"] * (state == "wrong inventory")}
+    said, testbed = [], SimpleNamespace(refusals=refusals)
     fake_programs({"sudo": sudo})
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: terminal))
     try:
-        build_image_through_sudo(SimpleNamespace(build_guest_image=build), Stages())
+        build_image_through_sudo(SimpleNamespace(build_guest_image=build, testbed=testbed), Stages())
     except WeighbridgeError as error:
         said += str(error).splitlines()
     assert all(part in line for part, line in zip(expected, said, strict=True))

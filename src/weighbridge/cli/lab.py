@@ -24,7 +24,8 @@ def build_image_through_sudo(driver: Driver, stages: Stages) -> None:
     try:
         driver.build_guest_image()
     except WeighbridgeError as error:
-        if succeeds("env", "sudo", "--reset-timestamp", "--non-interactive", "true"):
+        is_refused = any((driver.testbed.refusals | {"logins": []}).values())  # the deploy makes those
+        if is_refused or succeeds("env", "sudo", "--reset-timestamp", "--non-interactive", "true"):
             raise
         why = "Building the guests' image takes root on this machine, once"
         if not sys.stdin.isatty():
