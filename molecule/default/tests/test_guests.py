@@ -47,11 +47,11 @@ def test_case_69_it_finds_its_key_on_the_sata_drive_of_a_q35_machine(cloud, flee
     if cloud.measured_on == "container":
         pytest.skip("is about VMs")
     glance = cloud.connect().image
-    glance.update_image(cloud.image, hw_machine_type="q35")
+    image = glance.update_image(glance.find_image(cloud.image), hw_machine_type="q35")
     try:
         vm = fleet.launch("modern", "small", host="compute1")
     finally:
-        glance.update_image(cloud.image, hw_machine_type="pc")
+        glance.update_image(image, hw_machine_type="pc")
     (guest := fleet.guest(vm)).wait_for_ssh()
     assert "ahci" in guest.run("ls /sys/bus/pci/devices/0000:00:1f.2/driver/module/drivers")
 
