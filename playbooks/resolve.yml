@@ -20,3 +20,9 @@
         refusals: "{{ parts | sort | map('extract', testbed.refusals) | flatten }}"
       when: refusals | length > 0
       run_once: true  # noqa: run-once[task]
+
+    # Whatever the inventory says: on this machine's own network, the same address may be someone's real server.
+    - name: Lead ssh into the lab's network
+      ansible.builtin.set_fact:
+        ansible_ssh_args: -F {{ testbed.paths.state_dir }}/ssh/config
+      when: inventory_hostname in testbed.lab_hosts

@@ -9,13 +9,6 @@
     - name: Check Ansible's own packages
       ansible.builtin.import_tasks: tasks/toolchain.yml
 
-    # Elsewhere the same address may be someone's real machine.
-    - name: Refuse a lab host that ssh would look for outside the lab
-      ansible.builtin.fail:
-        msg: "{{ item }} lacks the lab's ansible_ssh_args. Copy group_vars/lab_hosts.yml from inventories/local."
-      loop: "{{ testbed.lab_hosts | list }}"
-      when: (testbed.name ~ '/ssh/config') not in hostvars[item].ansible_ssh_args | default('')
-
     - name: Refuse what needs a new lab
       ansible.builtin.fail:
         msg: "{{ testbed.changes.refusals | join('\n') }}"

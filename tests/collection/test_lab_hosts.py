@@ -1,14 +1,12 @@
 """The scripts through which a lab touches this machine."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import jinja2
 import pytest
-import yaml
 
 ROLES = Path(__file__).parents[2] / "roles"
 
@@ -67,15 +65,3 @@ def test_case_71_a_guest_that_libvirt_pinned_gets_all_of_the_machines_cpus(fake_
         )
         assert (os.sched_getaffinity(guest.pid), os.sched_getaffinity(other.pid)) == (every, {min(every)})
     assert said == "link set tap1 up\n"
-
-
-@pytest.mark.parametrize("has_way_in", [True, False])
-def test_a_lab_is_built_only_if_ssh_stays_inside_it(play, tmp_path, has_way_in):
-    mine = shutil.copytree(ROLES.parent / "inventories/local", tmp_path / "mine")
-    if not has_way_in:
-        (mine / "group_vars/lab_hosts.yml").unlink()
-    _, guard, _ = yaml.safe_load((ROLES.parent / "playbooks/testbed.yml").read_text())[1]["tasks"]
-    done = play([], mine, [{"set_fact": {"testbed": "{{ lookup('weighbridge.lab.testbed') }}"}}, guard])
-    assert (done.returncode == 0, "lacks the lab's" in done.stdout) == (has_way_in, not has_way_in), (
-        done.stdout
-    )

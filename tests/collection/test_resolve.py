@@ -30,3 +30,14 @@ def test_a_mistake_stops_only_the_playbooks_that_need_that_part(tmp_path, needs,
 def test_a_variable_may_refer_to_the_inventorys_folder_and_to_other_hosts(tmp_path):
     stated = "testbed_guests: '{{ inventory_dir }} {{ hostvars.compute1.ansible_host }}'"
     assert "mine 10.77.0.11" in resolve_with(tmp_path, stated, {}).stdout
+
+
+def test_ssh_stays_inside_the_lab_though_the_inventory_does_not_say_how(tmp_path, fake_programs):
+    inventory = shutil.copytree(ROOT / "inventories/local", tmp_path / "mine")
+    (inventory / "group_vars/lab_hosts.yml").unlink()
+    ssh = fake_programs({"ssh": f'echo "$*" >>{tmp_path}/asked; exit 255'}) / "ssh"
+    command = [Path(sys.executable).with_name("ansible-playbook"), "-i", inventory]
+    arguments = ["-e", f"ansible_ssh_executable={ssh}", ROOT / "playbooks/scheduler_show.yml"]
+    subprocess.run([*command, *arguments], input="", capture_output=True, text=True)
+    asked = (tmp_path / "asked").read_text().splitlines()
+    assert {"/weighbridge/local/ssh/config " in line for line in asked} == {True}

@@ -89,6 +89,11 @@ def _record(testbed: Testbed, name: str, region: Region, inventory: Inventory) -
     if testbed.kind == "quick":
         return record
     access = given.guest_access
+
+    def ssh(host: str) -> list[str]:
+        *command, address = inventory.ssh(host)
+        return [*command, *(["-F", f"{state}/ssh/config"] if host in testbed.lab_hosts else []), address]
+
     return record | {
         "probe_first": True,
         "cpu_metric": "machine-wide" if testbed.on_lab else given.testbed_cpu_metric,
@@ -96,6 +101,6 @@ def _record(testbed: Testbed, name: str, region: Region, inventory: Inventory) -
         "network": str(access.get("network", OWN)),
         "flavor_prefix": f"{testbed.own_name}." if testbed.kind == "existing" else "",
         "floating_network": access.get("floating_network"),
-        "jump": inventory.ssh(access["jump_host"]) if "jump_host" in access else [],
-        "generators": {host: inventory.ssh(host) for host in testbed.generators},
+        "jump": ssh(access["jump_host"]) if "jump_host" in access else [],
+        "generators": {host: ssh(host) for host in testbed.generators},
     }
