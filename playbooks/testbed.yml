@@ -33,35 +33,8 @@
       loop_control:
         loop_var: region_name
 
-- name: Lab hosts
-  hosts: localhost:&lab_machines
-  gather_facts: false
-  vars:
-    lab_hosts_lab: "{{ testbed.paths }}"
-    lab_hosts_virt_type: "{{ testbed.virt_type }}"
-  pre_tasks:
-    - name: Prepare this machine
-      ansible.builtin.import_role:
-        name: weighbridge.lab.lab_hosts
-        tasks_from: machine
-  roles:
-    - role: weighbridge.lab.lab_images
-      lab_images_dir: "{{ testbed.paths.cache_dir }}/images"
-      lab_images_lab_name: "{{ testbed.name }}"
-      lab_images_wanted: >-
-        {{ (['kolla-host', 'kolla'] if testbed.kind == 'kolla' else ['host']) + ['container-guest' if testbed.guests == 'container' else 'guest'] }}
-    - role: weighbridge.lab.lab_hosts
-      lab_hosts_rootfs: "{{ lab_images_built['kolla-host' if testbed.kind == 'kolla' else 'host'] }}/root"
-      lab_hosts_container_images: "{{ lab_images_built.kolla ~ '/store' if testbed.kind == 'kolla' else '' }}"
-      lab_hosts_guest_root: "{{ lab_images_built['container-guest'] ~ '/root' if testbed.guests == 'container' else '' }}"
-      lab_hosts_addresses: "{{ testbed.lab_hosts }}"
-      lab_hosts_capacities: "{{ testbed.capacities }}"
-      lab_hosts_generator: "{{ testbed.generators | first | default('') }}"
-      lab_hosts_management_subnet: "{{ testbed.declared.testbed_management_subnet }}"
-      lab_hosts_guest_subnet: "{{ testbed.declared.testbed_guest_subnet }}"
-  tasks:
-    - name: Note where each host is
-      ansible.builtin.import_tasks: tasks/layout.yml
+- name: Start the lab's hosts
+  ansible.builtin.import_playbook: testbed_hosts.yml
 
 - name: Build the guests' image
   ansible.builtin.import_playbook: guest_image.yml
@@ -128,15 +101,5 @@
     - role: weighbridge.lab.load_generator
 
 # Last, because services start much faster on hosts without caps.
-- name: Caps
-  hosts: localhost:&lab_machines
-  gather_facts: false
-  tasks:
-    - name: Cap the computes
-      ansible.builtin.import_role:
-        name: weighbridge.lab.lab_hosts
-        tasks_from: caps
-      vars:
-        lab_hosts_lab: "{{ testbed.paths }}"
-        lab_hosts_capacities: "{{ testbed.capacities }}"
-        lab_hosts_only_guests_cpu: "{{ testbed.kind == 'quick' }}"
+- name: Cap the lab's computes
+  ansible.builtin.import_playbook: testbed_caps.yml

@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 IS_CHECKOUT = not (_PACKAGE / "project").is_dir()
 PROJECT = _PACKAGE.parents[1] if IS_CHECKOUT else _PACKAGE / "project"
 COLLECTION = PROJECT / "playbooks/collections/ansible_collections/weighbridge/lab"
+DEFAULT_INVENTORY = PROJECT / "inventories" / "local"
 
 
 def _folder(of_root: str, variable: str, at_home: str) -> Path:

@@ -8,11 +8,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parents[2]
 INSTALLER = ROOT / "scripts/install-packages"
-WANTED = yaml.safe_load((ROOT / "roles/lab_hosts/vars/main.yml").read_text())["lab_hosts_packages"]
+WANTED = (ROOT / "roles/lab_hosts/files/packages").read_text().split()
 OFFERED = dict.fromkeys([*WANTED, "qemu-utils"], "") | {
     "podman": "Depends: crun | runc\n",
     "crun": "",

@@ -43,6 +43,7 @@ def test_a_flavor_may_have_all_that_nova_allows(kind):
         ({"weighbridge_format": 2, "groups": {"controllers": []}}, "weighbridge_format: is 2"),
         ({"testbed_name": "../x"}, "testbed_name is '../x'; it must be"),
         ({"testbed_cloud": "Kolla"}, "testbed_cloud: is 'Kolla'; choose from quick, kolla, existing"),
+        ({"testbed_guest_subnet": "10.0.0.0/8"}, "testbed_guest_subnet: overlaps testbed_management_subnet"),
         ({"testbed_guests": "lxc"}, "choose from auto, kvm, container, emulated"),
         ({"testbed_cpu_metric": "per_host"}, "choose from per-host"),
         ({"groups": {"controllers": []}}, "controllers must hold one host, not 0"),

@@ -1,11 +1,9 @@
-"""Caps, preflight and the exporter against fake cgroup trees of both versions."""
+"""Caps and the exporter against fake cgroup trees of both versions."""
 
 from collections import Counter
 
 import pytest
 
-from weighbridge.errors import WeighbridgeError
-from weighbridge.provision.lab import preflight
 from weighbridge.provision.lab.caps import cgroup_settings, set_control_file
 from weighbridge.provision.lab.container import Host
 
@@ -51,46 +49,6 @@ def test_a_cap_that_is_set_is_left_alone(fake_tree):
     assert set_control_file(path, "7:3 20")
 
 
-def test_preflight_names_a_missing_controller(fake_tree, tmp_path):
-    missing = preflight.missing_cgroup_controllers
-    v1 = [
-        "cpu/cpu.cfs_quota_us",
-        "cpuacct/cpuacct.usage",
-        "memory/memory.limit_in_bytes",
-        "blkio/blkio.weight",
-    ]
-    assert missing(fake_tree(dict.fromkeys(v1, ""))) == [
-        "the cgroup v1 blkio controller with blkio.throttle.read_iops_device"
-    ]
-    assert missing(fake_tree({"cgroup.controllers": "cpu memory"})) == ["the cgroup v2 io controller"]
-    assert missing(fake_tree(V2)) == []
-
-
-def test_preflight_names_root_memory_and_disk_together(monkeypatch, tmp_path):
-    monkeypatch.setattr("os.geteuid", lambda: 1000)
-    with pytest.raises(WeighbridgeError, match=r"(?s)- root.*- memory.*- disk"):
-        preflight.check(1e6, 1e9, [tmp_path / "not" / "yet"])
-
-
-@pytest.mark.parametrize(
-    ("system", "podman", "lacks"),
-    [
-        ("ubuntu 22.04", "", "Debian 12, Ubuntu 24.04 or a later release of either: this is ubuntu 22.04"),
-        ("debian 11", "4.3.1", "this is debian 11"),
-        ("linuxmint 21", "3.4.4", "podman 4 or newer"),
-        ("ubuntu 24.04", "4.9.3", ""),
-        ("debian 12", "", ""),
-        ("debian testing", "10.0.0-dev", ""),
-    ],
-)
-def test_case_70_preflight_names_the_releases_that_work(monkeypatch, fake_programs, system, podman, lacks):
-    installed = {"podman": f"echo podman version {podman}"} if podman else {}
-    monkeypatch.setenv("PATH", str(fake_programs({"apt-get": ""} | installed)))
-    name, number = system.split()
-    found = preflight.outdated({"ID": name, "VERSION_ID": number, "PRETTY_NAME": system})
-    assert [lacks in each for each in found] == ([True] if lacks else [])
-
-
 def test_both_versions_give_the_same_reading(exporter, fake_tree):
     root = fake_tree(
         {
@@ -129,14 +87,6 @@ def test_cpu_is_a_share_of_the_quota_and_idle_never_runs_backwards(exporter):
 def test_a_host_gets_the_machines_kvm_only_for_kvm_guests(virt_type):
     options = Host("a", {"state_dir": "/"}, "", "", virt_type=virt_type).guest_options()
     assert ("--device=/dev/kvm" in options) == (virt_type == "kvm")
-
-
-def test_preflight_names_what_container_guests_lack(fake_tree):
-    missing = preflight.missing_for_container_guests
-    assert missing(fake_tree({"dev/fuse": "", "sys/fs/cgroup/devices/tasks": ""})) == [
-        "the cgroup v1 freezer controller, for container guests"
-    ]
-    assert missing(fake_tree({"sys/fs/cgroup/cgroup.controllers": ""})) == []
 
 
 def test_a_hosts_disk_requests_are_shared_out_by_bytes_and_no_counter_falls(load, monkeypatch, pytestconfig):

@@ -7,7 +7,7 @@
   become: "{{ lookup('pipe', 'id -u') != '0' }}"
   block:
     - name: Install the system packages that are missing
-      ansible.builtin.script: install-packages {{ lab_images_packages | join(' ') }}
+      ansible.builtin.script: install-packages {{ lookup('file', 'packages') }}
       register: lab_images_installed
       changed_when: lab_images_installed.stdout | trim | length > 0
 

@@ -1,6 +1,4 @@
 ---
-lab_images_packages:
-  [mmdebstrap, debian-archive-keyring, ca-certificates, dosfstools, e2fsprogs, fdisk, mtools, qemu-utils, syslinux, syslinux-common]
 lab_images_requirements: "{{ role_path }}/../../locks/openstack.txt"
 
 # An image's name is the hash of all that goes into it.

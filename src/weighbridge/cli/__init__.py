@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from weighbridge import __version__
+from weighbridge import __version__, first_look
 from weighbridge.cli import (
     admission,
     calibrate,
@@ -28,6 +28,7 @@ from weighbridge.cli import (
     unixbench,
 )
 from weighbridge.errors import WeighbridgeError
+from weighbridge.paths import IS_CHECKOUT
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=True)
 for command in (init.init, run.run, lab.up, lab.down, status.status, lab.shell, calibrate.calibrate):
@@ -67,6 +68,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr: a name may not fit the locale
     try:
+        if not IS_CHECKOUT:  # there the launcher has looked
+            first_look.look(sys.argv[1:])
         app(prog_name="weighbridge")
     except WeighbridgeError as error:
         print(f"error: {error}", file=sys.stderr)

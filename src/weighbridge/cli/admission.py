@@ -12,7 +12,7 @@ from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
 from weighbridge.cli.progress import bar
 from weighbridge.errors import InputError
-from weighbridge.testbed.driver import DEFAULT_INVENTORY
+from weighbridge.paths import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from weighbridge.admission.definition import Admission

@@ -5,8 +5,8 @@ import json
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
+from weighbridge.paths import DEFAULT_INVENTORY
 from weighbridge.terminal import plain, show
-from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 
 def calibrate(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:

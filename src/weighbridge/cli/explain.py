@@ -8,7 +8,7 @@ import typer
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
-from weighbridge.testbed.driver import DEFAULT_INVENTORY
+from weighbridge.paths import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from openstack.connection import Connection

@@ -13,8 +13,9 @@ from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import WeighbridgeError, file_errors
+from weighbridge.paths import DEFAULT_INVENTORY
 from weighbridge.provision.commands import succeeds
-from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver
+from weighbridge.testbed.driver import Driver
 
 _READY = "Ready: a VM booted and answered on every compute"
 

@@ -11,7 +11,8 @@ from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError
-from weighbridge.testbed.driver import DEFAULT_INVENTORY, policy_of
+from weighbridge.paths import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import policy_of
 
 app = typer.Typer(no_args_is_help=True, help="Switch, show or restore the scheduler's policy.")
 

@@ -13,7 +13,8 @@ from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.outcome import announce_results, reported_if_stopped
 from weighbridge.cli.unixbench import SHA256_HELP, SOURCE_HELP
 from weighbridge.errors import InputError
-from weighbridge.testbed.driver import DEFAULT_INVENTORY, policy_of
+from weighbridge.paths import DEFAULT_INVENTORY
+from weighbridge.testbed.driver import policy_of
 
 if TYPE_CHECKING:
     from weighbridge.campaign import Campaign

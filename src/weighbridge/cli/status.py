@@ -7,8 +7,9 @@ import typer
 
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.paths import DEFAULT_INVENTORY
 from weighbridge.terminal import plain, show
-from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver, policy_of
+from weighbridge.testbed.driver import Driver, policy_of
 
 
 def status(inventory: Inventory = DEFAULT_INVENTORY, as_json: AsJson = False) -> None:

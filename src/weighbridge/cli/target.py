@@ -10,8 +10,8 @@ import typer
 from weighbridge.cli.leftovers import mention_in, open_testbed
 from weighbridge.errors import InputError
 from weighbridge.model.inventory import Exporter as ExporterName
-from weighbridge.paths import state_dir
-from weighbridge.testbed.driver import DEFAULT_INVENTORY, Driver
+from weighbridge.paths import DEFAULT_INVENTORY, state_dir
+from weighbridge.testbed.driver import Driver
 
 if TYPE_CHECKING:
     from openstack.connection import Connection

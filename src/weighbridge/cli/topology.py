@@ -14,7 +14,7 @@ from weighbridge.cli.progress import Stages
 from weighbridge.cli.target import AnyInventory, CloudName, cloud_from_environment, connect
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.model.testbed import Testbed
-from weighbridge.testbed.driver import DEFAULT_INVENTORY
+from weighbridge.paths import DEFAULT_INVENTORY
 
 app = typer.Typer(no_args_is_help=True, help="The declared topology, and the live one.")
 

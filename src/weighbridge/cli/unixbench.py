@@ -14,8 +14,8 @@ from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
 from weighbridge.errors import InputError, cloud_errors
+from weighbridge.paths import DEFAULT_INVENTORY
 from weighbridge.terminal import plain, show
-from weighbridge.testbed.driver import DEFAULT_INVENTORY
 
 if TYPE_CHECKING:
     from weighbridge.workloads.guest import Guest

@@ -54,6 +54,8 @@ def of_subnets(given: Variables, lab_addresses: Mapping[str, str]) -> Iterator[F
             yield mistake("is missing", name)
     if management := network(given.testbed_management_subnet):
         yield from of_lab_hosts(management, lab_addresses)
+        if lab_addresses and (guests := network(given.testbed_guest_subnet)) and guests.overlaps(management):
+            yield mistake(f"overlaps testbed_management_subnet, {management}", "testbed_guest_subnet")
     if (guests := network(given.testbed_guest_subnet)) and (pool := given.testbed_guest_pool):
         ends = [pool.get(end) for end in ("start", "end")]
         if not all(_is_host_in(guests, end) for end in ends) or IPv4Address(ends[0]) > IPv4Address(ends[1]):

@@ -15,7 +15,7 @@ from nova_loadaware import policies
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.model.layout import Place
 from weighbridge.model.names import FIRST_REGION, region_suffix
-from weighbridge.paths import IS_CHECKOUT, PROJECT, cache_dir, log_dir
+from weighbridge.paths import DEFAULT_INVENTORY, IS_CHECKOUT, cache_dir, log_dir
 from weighbridge.testbed.ansible import Progress, ask, describe, run_on_terminal, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.custody import Custody
@@ -26,7 +26,6 @@ from weighbridge.testbed.toolchain import ansible_environment
 if TYPE_CHECKING:
     from weighbridge.cloud import Cloud
 
-DEFAULT_INVENTORY = PROJECT / "inventories" / "local"
 _CLONE_NEWNET = 0x40000000
 
 
