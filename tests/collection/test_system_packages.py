@@ -1,5 +1,6 @@
 """Real apt, on a dpkg status and a repository of empty packages of the test's own. Nothing is installed."""
 
+import fcntl
 import hashlib
 import os
 import re
@@ -79,6 +80,20 @@ def test_dockers_runc_is_used_and_docker_stays(machine):
         ["apt-get", "-s", "install", "podman", "runc"], env=environment, text=True
     )
     assert steps(plain, "Remv") == ["containerd.io", "docker-ce"]
+
+
+@needs_apt
+def test_it_waits_while_the_machine_installs_its_own_updates(machine, tmp_path):
+    environment, status = machine({"other": ""}, settings=""), tmp_path / "var/lib/dpkg/status"
+    settled = status.read_text()
+    status.write_text(settled.replace("installed", "unpacked"))
+    with status.with_name("lock-frontend").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        installer = subprocess.Popen([INSTALLER, "crun"], env=environment, stdout=subprocess.PIPE, text=True)
+        with pytest.raises(subprocess.TimeoutExpired):
+            installer.wait(2)
+        status.write_text(settled)
+    assert (installer.communicate(timeout=60)[0], installer.returncode) == ("crun\n", 0)
 
 
 @needs_apt
