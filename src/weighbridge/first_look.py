@@ -42,21 +42,25 @@ def packages_to_install() -> list[str]:
     return run(COLLECTION / "roles/lab_hosts/files/install-packages", "--missing", *wanted).split()
 
 
-def proxies_that_sudo_dropped(parent: Path) -> list[str]:
-    """`parent` is the folder in /proc of the process that started this one."""
+def proxies_that_sudo_dropped(caller: int) -> list[str]:
     if "SUDO_UID" not in os.environ:
         return []
-    given = dict(each.partition(b"=")[::2] for each in (parent / "environ").read_bytes().split(b"\0"))
+    settings = Path(f"/proc/{caller}/environ").read_bytes().split(b"\0")
+    given = dict(each.partition(b"=")[::2] for each in settings)
     return [name for name in _PROXIES if given.get(name.encode()) and name not in os.environ]
 
 
-def look(arguments: list[str]) -> None:
+def look(caller: int, arguments: list[str]) -> None:
+    """`caller` is the id of the process that started the launcher."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-i", "--inventory", type=Path, nargs="?", default=DEFAULT_INVENTORY)
     inventory = parser.parse_known_args(arguments)[0].inventory
     builds = arguments[:1] in (["run"], ["up"]) and not {"--help", "--no-up", "--check"} & set(arguments)
     if not (builds and inventory and _is_for_a_new_lab(settings := _settings(inventory))):
         return
+    with suppress(OSError):  # sudo's environment cannot be read without CAP_SYS_PTRACE
+        if dropped := ",".join(proxies_that_sudo_dropped(caller)):
+            _say(f"sudo has dropped your proxy. If downloads need it, use: sudo --preserve-env={dropped}")
     preflight.check(
         0 if "lab_machine_memory_gib" in settings else preflight.MEMORY_GIB,
         0 if "lab_machine_disk_gib" in settings else preflight.DISK_GIB,
@@ -64,9 +68,6 @@ def look(arguments: list[str]) -> None:
     )
     if packages := packages_to_install():
         _say(f"these system packages will be installed as they are needed: {' '.join(packages)}")
-    with suppress(OSError):  # sudo's environment cannot be read without CAP_SYS_PTRACE
-        if dropped := ",".join(proxies_that_sudo_dropped(Path(f"/proc/{os.getppid()}"))):
-            _say(f"sudo has dropped your proxy. If downloads need it, use: sudo --preserve-env={dropped}")
 
 
 def _say(message: str) -> None:
@@ -75,6 +76,6 @@ def _say(message: str) -> None:
 
 def main() -> None:
     try:
-        look(sys.argv[1:])
+        look(int(sys.argv[1]), sys.argv[2:])
     except (WeighbridgeError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -113,7 +113,7 @@ def test_the_first_look_is_only_for_what_is_plainly_a_new_lab(mine, monkeypatch,
     asked = []
     monkeypatch.setattr(preflight, "check", lambda memory, disk, folders: asked.append((memory, disk)))
     monkeypatch.setattr(first_look, "packages_to_install", list)
-    first_look.look(line.format(mine).split())
+    first_look.look(os.getpid(), line.format(mine).split())
     assert asked == needs
 
 
@@ -121,13 +121,21 @@ def test_the_packages_that_will_be_installed_are_listed(mine, monkeypatch, fake_
     installed = "podman iproute2 procps openssh-client ca-certificates e2fsprogs fdisk"
     fake_programs({"dpkg-query": f"printf 'installed,%s,\\n' {installed}", "apt-get": "exit 1", "runc": ""})
     monkeypatch.setattr(preflight, "check", lambda *needs: None)
-    first_look.look(["up", "-i", str(mine)])
+    first_look.look(os.getpid(), ["up", "-i", str(mine)])
     listed = set(capsys.readouterr().err.splitlines()[0].rpartition(":")[2].split())
     assert {"ethtool", "iperf3", "mmdebstrap"} <= listed
     assert not listed & {"runc", *installed.split()}
 
 
-def test_a_proxy_that_sudo_dropped_is_named(fake_tree, monkeypatch):
-    sudo = fake_tree({"environ": "https_proxy=http://a:b@p\0no_proxy=\0http_proxy=http://p\0A=b\0"})
-    monkeypatch.setattr(os, "environ", {"SUDO_UID": "1000", "http_proxy": "http://p"})
-    assert first_look.proxies_that_sudo_dropped(sudo) == ["https_proxy"]
+def test_the_launcher_names_a_proxy_that_sudo_dropped(mine, fake_programs):
+    fake_programs({"sudo": 'env -u https_proxy -u no_proxy SUDO_UID=1000 "$@"; exit', "podman": "echo 3.4.4"})
+    proxies = {"https_proxy": "http://me:secret@proxy", "http_proxy": "http://proxy", "no_proxy": ""}
+    done = subprocess.run(
+        ["sudo", PROJECT / "weighbridge", "up", "-i", mine],
+        env=os.environ | proxies,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert done.stderr.splitlines()[0].endswith("sudo --preserve-env=https_proxy")
+    assert "secret" not in done.stderr
