@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from weighbridge.provision.lab.caps import cgroup_settings, set_control_file
+from weighbridge.provision.lab.caps import cgroup_settings, make_guests_group, set_control_file
 from weighbridge.provision.lab.container import Host
 
 CAPS = {
@@ -33,6 +33,13 @@ def test_v2_caps_are_spelt_as_the_kernel_reads_them_back(fake_tree):
         "lab/host/memory.max": "1073741824",
         "lab/host/io.max": "7:3 rbps=60000000 wbps=60000000 riops=200 wiops=200",
     }
+
+
+def test_on_v2_the_guests_group_holds_on_to_the_cpu_controller(fake_tree):
+    root = fake_tree(V2 | {"lab/host/cgroup.subtree_control": ""})
+    make_guests_group(root, "lab", "host")
+    handed_on = {str(path.parent.relative_to(root)): path.read_text() for path in root.rglob("*_control")}
+    assert handed_on == {"lab/host": "+cpu", "lab/host/machine": "+cpu"}
 
 
 def test_v1_caps_cover_reads_and_writes(tmp_path):

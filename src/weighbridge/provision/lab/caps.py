@@ -49,10 +49,12 @@ def cgroup_settings(root: Path, parent: str, leaf: str, device: str, caps: dict)
 
 def make_guests_group(root: Path, parent: str, leaf: str) -> None:
     """Before the first guest, so that it is capped and counted from the start."""
-    if cgroup_version(root) == 2:
-        (root / parent / leaf / "cgroup.subtree_control").write_text("+cpu")
     for top in [root] if cgroup_version(root) == 2 else [root / "cpu", root / "cpuacct"]:
         (top / parent / leaf / GUESTS).mkdir(exist_ok=True)
+    if cgroup_version(root) == 2:
+        # The host's systemd switches the controller off, and with it the cap, unless a group below hands it on.
+        for group in (root / parent / leaf, root / parent / leaf / GUESTS):
+            (group / "cgroup.subtree_control").write_text("+cpu")
 
 
 def set_control_file(path: Path, line: str) -> bool:
