@@ -52,7 +52,7 @@ def make_guests_group(root: Path, parent: str, leaf: str) -> None:
     for top in [root] if cgroup_version(root) == 2 else [root / "cpu", root / "cpuacct"]:
         (top / parent / leaf / GUESTS).mkdir(exist_ok=True)
     if cgroup_version(root) == 2:
-        # The host's systemd switches the controller off, and with it the cap, unless a group below hands it on.
+        # Unless a group below hands the controller on, the host's systemd switches it off, cap and all.
         for group in (root / parent / leaf, root / parent / leaf / GUESTS):
             (group / "cgroup.subtree_control").write_text("+cpu")
 
