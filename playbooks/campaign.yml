@@ -4,10 +4,14 @@
 - name: Campaign
   hosts: localhost
   gather_facts: false
+  vars:
+    # `weighbridge shell` names its Python, since the launcher can install nothing from inside a lab.
+    python: "{{ lookup('env', 'WEIGHBRIDGE_PYTHON') }}"
   tasks:
     - name: Run the campaign on the lab as it is
       ansible.builtin.command:
-        argv: "{{ ['weighbridge', 'run', campaign | default('quick'), '--no-up', '--inventory', ansible_inventory_sources | first]
+        argv: "{{ ([python, '-P', '-m'] if python else [])
+                  + ['weighbridge', 'run', campaign | default('quick'), '--no-up', '--inventory', ansible_inventory_sources | first]
                   + (['--out', campaign_out] if campaign_out is defined else [])
                   + (['--yes'] if consent_given | default(false) | bool else []) }}"
         chdir: "{{ lookup('env', 'PWD') }}"

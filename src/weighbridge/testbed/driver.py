@@ -278,5 +278,6 @@ class Driver:
             "OS_CLIENT_CONFIG_FILE": str(self.state_dir / "clouds.yaml"),
             "OS_CLOUD": self.name,
             "ANSIBLE_INVENTORY": str(self.inventory),
+            "WEIGHBRIDGE_PYTHON": sys.executable,
             "WEIGHBRIDGE_SSH_CONFIG": str(self.ssh_config),
         }
