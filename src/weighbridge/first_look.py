@@ -51,7 +51,7 @@ def proxies_that_sudo_dropped(caller: int) -> list[str]:
 
 
 def look(caller: int, arguments: list[str]) -> None:
-    """`caller` is the id of the process that started the launcher."""
+    """`caller` is the id of the process that started the command, which may be sudo."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-i", "--inventory", type=Path, nargs="?", default=DEFAULT_INVENTORY)
     inventory = parser.parse_known_args(arguments)[0].inventory

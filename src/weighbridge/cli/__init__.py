@@ -1,6 +1,7 @@
 """The command line: a thin front on the playbooks and the Python layers."""
 
 import io
+import os
 import signal
 import sys
 from typing import Annotated
@@ -69,7 +70,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr: a name may not fit the locale
     try:
         if not IS_CHECKOUT:  # there the launcher has looked
-            first_look.look(sys.argv[1:])
+            first_look.look(os.getppid(), sys.argv[1:])
         app(prog_name="weighbridge")
     except WeighbridgeError as error:
         print(f"error: {error}", file=sys.stderr)
