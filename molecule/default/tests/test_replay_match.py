@@ -109,4 +109,5 @@ def test_replay_picks_what_nova_picked(policy, cloud, lab, on, place, flavors, s
     assert [each.warnings for each in decisions if each.warnings] == []
     # A match means little if most requests were ties, or all went one way.
     assert sum(len(each.best) == 1 for each in decisions) >= REQUESTS
-    assert len({seen.host for seen in observed.values()}) > 1
+    # minmax may never choose the smallest host.
+    assert len({seen.host for seen in observed.values()}) >= len(cloud.computes) - (policy == "minmax")
