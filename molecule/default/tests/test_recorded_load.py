@@ -3,13 +3,17 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from weighbridge.paths import PROJECT
+from weighbridge.profiles import LEAST_SAMPLES
 from weighbridge.workloads.job import start_neighbour
 
 pytestmark = pytest.mark.long
+
+STEP_S = 2
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +24,7 @@ def busy(fleet, tmp_path_factory, wait_until, telemetry):
     guest.wait_for_ssh()
     with start_neighbour("cpu", guest, 200, tmp_path_factory.mktemp("load") / "job"):
         wait_until(lambda: (telemetry.current().load["compute2"]["cpu"] or 0) > 0.9, "the CPU was busy")
+        time.sleep((LEAST_SAMPLES + 2) * STEP_S)  # or there is too little to learn from
         yield vm
 
 
@@ -39,7 +44,7 @@ def test_hints_are_learned_applied_and_kept_by_the_topology(busy, weighbridge, c
     def hints():
         return nova.find_flavor("web", get_extra_specs=True).extra_specs
 
-    learn = ("profiles learn", "--since", "5m", "--step", "2s", "--json")
+    learn = ("profiles learn", "--since", "5m", "--step", f"{STEP_S}s", "--json")
     shown = weighbridge(*learn)
     assert shown.returncode == 0, shown.stderr
     (web,) = [profile for profile in json.loads(shown.stdout) if profile["flavor"] == "web"]

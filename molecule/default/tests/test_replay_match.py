@@ -5,6 +5,7 @@ import random
 import re
 import time
 from collections import Counter
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -18,6 +19,11 @@ pytestmark = pytest.mark.long
 
 BEFORE_RESTART, REQUESTS, MOST_RUNNING, LEAVING = 4, 30, 8, 4
 LAST_CANDIDATES = "journalctl -u nova-scheduler -o cat --since -1min | grep -F '] Filtered [' | tail -n 1"
+BOOKED = """
+import glob, sqlite3
+for ledger in glob.glob("/var/lib/nova/loadaware/ledger-*.sqlite"):
+    print(*sqlite3.connect(ledger).execute("SELECT instance FROM vms"))
+"""
 HINTED = {"loadaware:cpu_cores": "0.2", "loadaware:net_mbit_s": "3"}
 
 
@@ -47,6 +53,11 @@ def reported(log):
     }
 
 
+def has_forgotten(controller, requests):
+    booked = controller.check_output("runuser -u nova -- python3 -c %s", BOOKED)
+    return not any(each["vm"] in booked for each in requests)
+
+
 def scenario_of(cloud, requests):
     hosts, aggregates = read_hosts(cloud.connect(), Counter())
     for column in ("cpu_cores", "disk_iops", "disk_mbyte_s", "net_mbit_s"):
@@ -57,8 +68,11 @@ def scenario_of(cloud, requests):
 
 
 @pytest.mark.parametrize("policy", ["nova-default", "minmax", "headroom"])
-def test_replay_picks_what_nova_picked(policy, cloud, lab, on, place, flavors, scheduler_log, telemetry):
-    lab.set_policy(policy)
+def test_replay_picks_what_nova_picked(
+    policy, cloud, lab, on, place, flavors, scheduler_log, telemetry, weighbridge, wait_until
+):
+    # Replay reads each step afterwards, so the scheduler must not read one while a slow scrape is under way.
+    lab.set_policy(policy, {"sample_delay": "5"})
     nova, draw, started_at = cloud.connect().compute, random.Random(1), time.time()
     requests, running, observed = [], [], {}
     for number in range(BEFORE_RESTART + REQUESTS):
@@ -73,7 +87,9 @@ def test_replay_picks_what_nova_picked(policy, cloud, lab, on, place, flavors, s
             for each, server in zip(leaving, servers, strict=True):
                 nova.wait_for_delete(server, interval=0.5)
                 each["lifetime_s"] = time.time() - started_at - each["arrival_s"]
-            time.sleep(2 * telemetry.settings.refresh_interval)  # for the plugin to read Placement
+            time.sleep(2 * telemetry.settings.refresh_interval)  # so that replay reads Placement meanwhile
+            if policy == "headroom":  # the others keep no ledger
+                wait_until(partial(has_forgotten, on("controller"), leaving), "the plugin had read Placement")
         flavor = draw.choice(flavors)
         vm = place(flavor.name)
         assert vm.fault is None
@@ -104,7 +120,11 @@ def test_replay_picks_what_nova_picked(policy, cloud, lab, on, place, flavors, s
         settings=settings,
         started_at=started_at,
     )
-    misses = [f"{each} {observed[each.vm]}" for each in decisions if observed[each.vm].host not in each.best]
+    misses = [
+        f"request {number}: {each} {observed[each.vm]}\n{weighbridge('explain', each.vm).stdout}"
+        for number, each in enumerate(decisions)
+        if observed[each.vm].host not in each.best
+    ]
     assert not misses, "\n".join(misses)
     assert [each.warnings for each in decisions if each.warnings] == []
     # A match means little if most requests were ties, or all went one way.
