@@ -26,6 +26,13 @@
     dest: "{{ lab_cloud_hook }}"
     mode: "0755"
 
+# Its script would refuse to start without the module, which a lab host cannot load and its datapath does not use.
+- name: Keep Open vSwitch away from this machine's kernel modules
+  ansible.builtin.copy:
+    content: "#!/bin/sh\n"
+    dest: /usr/share/openvswitch/scripts/ovs-kmod-ctl
+    mode: "0755"
+
 - name: Start libvirt and Open vSwitch
   weighbridge.lab.fresh_units:
     names: [libvirtd, openvswitch-switch]
