@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from ...errors import WeighbridgeError
-from ..commands import run
+from ..commands import run, succeeds
 
-CAPABILITIES = "SYS_ADMIN,NET_ADMIN,NET_RAW,SYS_PTRACE,DAC_READ_SEARCH,AUDIT_WRITE"
-ENGINE_CAPABILITIES = "MKNOD,SYS_NICE,IPC_LOCK"
+# libvirt makes a /dev for every kind of guest. Podman 4.3 would grant MKNOD unasked, and podman 5 does not.
+CAPABILITIES = "SYS_ADMIN,NET_ADMIN,NET_RAW,SYS_PTRACE,DAC_READ_SEARCH,AUDIT_WRITE,MKNOD"
+ENGINE_CAPABILITIES = "SYS_NICE,IPC_LOCK"
 FIXED_AT_CREATION = ("address", "rootfs", "vcpus", "disk_gb", "images", "virt_type", "guest_root")
 
 
@@ -33,6 +34,13 @@ class Host:
     def podman(self, *arguments: object) -> str:
         return run(self.state / "podman", *arguments)
 
+    def release_failed_disk(self) -> None:
+        """A write fails while this machine's disk is full, and ext4 refuses every later one."""
+        mount_point = self.folder / "instances"
+        if mount_point.is_mount() and not (succeeds("touch", mount_point) and succeeds("sync", mount_point)):
+            self.podman("stop", "--ignore", "--time=0", self.name)
+            run("umount", mount_point)
+
     def mount_disk(self) -> None:
         """A loop device is what gives a host its own disk counters and caps."""
         disk, mount_point = self.folder / "disk.ext4", self.folder / "instances"
@@ -47,6 +55,7 @@ class Host:
             run("mkfs.ext4", "-q", "-m0", "-Tlargefile", "-E", eager, partial, f"{self.disk_gb}G")
             partial.rename(disk)
         device = run("losetup", "--find", "--show", "--nooverlap", "--direct-io=on", disk)
+        run("e2fsck", "-y", device, check=False)  # its status is not 0 after a repair
         # A barrier would flush this machine's own disk, and so tie every host's latency to the others'.
         run("mount", "-o", "noatime,nobarrier", device, mount_point)
         self.changed = True
@@ -66,9 +75,9 @@ class Host:
         return {
             "qemu": [],
             "kvm": ["--device=/dev/kvm"],
-            # libvirt makes a container guest's /dev, and serves its /proc/meminfo through FUSE.
+            # libvirt serves a container guest's /proc/meminfo through FUSE.
             "lxc": [
-                "--cap-add=MKNOD,SYS_BOOT",
+                "--cap-add=SYS_BOOT",
                 "--device=/dev/fuse",
                 f"--volume={self.guest_root}:/var/lib/guest-root:ro",
             ],
@@ -110,6 +119,7 @@ class Host:
         )
 
     def start(self) -> dict:
+        self.release_failed_disk()
         wanted = {key: getattr(self, key) for key in FIXED_AT_CREATION}
         listed = json.loads(self.podman("ps", "--all", "--format=json"))
         container = next((entry for entry in listed if self.name in entry["Names"]), None)
