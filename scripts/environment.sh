@@ -51,6 +51,7 @@ locked_environment() {
         "$uv" venv --quiet --no-project --python '>=3.11,<3.14' "$environment"
         "$uv" pip sync --quiet --python "$environment" "$lock"
         printf '%s\n' "$root/src" "$root/scheduler_plugin" >"$(echo "$environment"/lib/python3*/site-packages)/checkout.pth"
+        sync --file-system "$environment"
         touch "$environment/complete"
     ) 9>"$cache/environments/lock"
 }

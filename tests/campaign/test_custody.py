@@ -167,6 +167,20 @@ def test_the_schedulers_go_back_even_while_novas_api_is_down(command, played, ap
     assert len(unfinished.on_this_machine()) == 1
 
 
+@pytest.mark.usefixtures("killed")
+def test_a_lab_that_a_reboot_stopped_is_started_before_its_campaign_is_undone(machine, apis, monkeypatch):
+    def play(name, *_):
+        plays.append(name)
+        apis.nova_is_up = True
+
+    plays, lab = [], machine("a")
+    lab.kind, apis.nova_is_up = "quick", False
+    monkeypatch.setattr(driver, "run_playbook", play)
+    lab.recover()
+    lab.recover()
+    assert (plays, claims(apis), apis.servers) == (["testbed", "scheduler_restore"], [], {})
+
+
 def test_a_campaign_that_cannot_put_the_schedulers_back_counts_as_killed(machine, monkeypatch):
     def unreachable(*_):
         raise WeighbridgeError("no route to control1")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from weighbridge.errors import WeighbridgeError
@@ -54,3 +56,14 @@ def test_a_failure_is_read_whatever_output_the_environment_asks_for(tmp_path, mo
     with (tmp_path / "lock").open("w") as lock, pytest.raises(WeighbridgeError, match="msg: no disk"):
         ansible.run_playbook("fails", "localhost,", tmp_path / "log", lambda *step: None, {}, lock.fileno())
     assert "\x1b" not in (tmp_path / "log").read_text()
+
+
+def test_a_playbook_runs_to_its_end_when_the_disk_is_full(tmp_path, monkeypatch):
+    (tmp_path / "playbooks").mkdir()
+    task = f"command: touch {tmp_path}/done"
+    (tmp_path / "playbooks" / "destroy.yml").write_text(f"- {{hosts: localhost, tasks: [{task}]}}")
+    monkeypatch.setattr(ansible, "PROJECT", tmp_path)
+    monkeypatch.setenv("ANSIBLE_LOCAL_TEMP", "/dev/full/scratch")
+    with (tmp_path / "lock").open("w") as lock:
+        ansible.run_playbook("destroy", ",", Path("/dev/full"), lambda *step: None, {}, lock.fileno())
+    assert (tmp_path / "done").exists()

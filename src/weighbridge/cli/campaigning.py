@@ -39,7 +39,7 @@ def testbed(
 def enter(driver: Driver, stages: Stages, up: bool) -> "Cloud":
     # The kit's own cloud may not exist yet, and what `up` sets there is to last. A visit's ends with it.
     if up and driver.kind != "existing":
-        driver.custody.settle()
+        driver.recover()
         bring_up(driver, stages)
     elif not up:
         driver.cloud()  # refuses a testbed that is not up

@@ -57,7 +57,7 @@ def up(inventory: Inventory = DEFAULT_INVENTORY, check: Check = False, yes: Yes 
     ask_to_switch(driver, yes)
     ready = _READY
     with stages, driver.locked():
-        driver.custody.settle()
+        driver.recover()
         bring_up(driver, stages)
         if driver.kind != "quick":
             from weighbridge.campaign import readiness

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ _PLAIN_OUTPUT = {
     "LC_ALL": "C.UTF-8",  # Ansible refuses any other encoding
     "PYTHONUNBUFFERED": "1",
 }
+# Ansible starts only if it can write its scratch files, and a lab that has filled the disk must be removable.
+_WITHOUT_DISK = {"TMPDIR": "/dev/shm", "ANSIBLE_LOCAL_TEMP": "/dev/shm"}
 
 
 def _refuse_past_limits(inventory: Path) -> None:
@@ -43,7 +46,7 @@ def _refuse_past_limits(inventory: Path) -> None:
 
 def _run(command: Sequence[str | Path], **variables: str) -> subprocess.CompletedProcess[str]:
     strict = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"}
-    environment = ansible_environment() | _PLAIN_OUTPUT | strict | variables
+    environment = ansible_environment() | _PLAIN_OUTPUT | _WITHOUT_DISK | strict | variables
     return subprocess.run(
         tethered(command), env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
     )
@@ -128,10 +131,10 @@ def run_playbook(
 ) -> None:
     """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
     with (
-        log.open("a", buffering=1, encoding="utf-8") as file,
+        log.open("ab", buffering=0) as file,
         subprocess.Popen(
             tethered(_command(name, inventory, variables)),
-            env=ansible_environment() | _PLAIN_OUTPUT,
+            env=ansible_environment() | _PLAIN_OUTPUT | (_WITHOUT_DISK if name == "destroy" else {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -141,7 +144,8 @@ def run_playbook(
     ):
 
         def logged(line: str) -> str:
-            file.write(f"{time.strftime('%F %T')} {line}")
+            with suppress(OSError):  # a full disk must not stop the playbook that would free it
+                file.write(f"{time.strftime('%F %T')} {line}".encode())
             return line
 
         try:

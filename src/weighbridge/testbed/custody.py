@@ -50,6 +50,7 @@ class Custody:
         try:
             found = self._call(claim.read)
         except WeighbridgeError:
+            self._connection = None  # it would remember that an API was down
             return None
         for each in self._own_notes():
             if not found or found.id != each.claim:  # another command has put the cloud back
@@ -67,6 +68,11 @@ class Custody:
         if self.require_free():
             with self.taken():
                 pass
+
+    @property
+    def awaits_cloud(self) -> bool:
+        """A campaign of this machine was killed, and the cloud does not answer, so it cannot be undone."""
+        return not self.look() and bool(self._own_notes())
 
     def restore(self) -> None:
         """Undo a killed campaign, even one whose claim is gone."""

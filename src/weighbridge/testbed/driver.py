@@ -16,6 +16,7 @@ from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.model.layout import Place
 from weighbridge.model.names import FIRST_REGION, region_suffix
 from weighbridge.paths import DEFAULT_INVENTORY, IS_CHECKOUT, cache_dir, log_dir
+from weighbridge.provision.lab.preflight import free_disk_gib
 from weighbridge.testbed.ansible import Progress, ask, describe, run_on_terminal, run_playbook
 from weighbridge.testbed.calibration import Directions, capacities
 from weighbridge.testbed.custody import Custody
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from weighbridge.cloud import Cloud
 
 _CLONE_NEWNET = 0x40000000
+_FULL_GIB = 0.1
 
 
 def _quiet(play: str, task: str) -> None:
@@ -112,7 +114,14 @@ class Driver:
         if self.region != FIRST_REGION:
             variables["testbed_region"] = self.region
         with self.locked() as lock:
-            run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
+            try:
+                run_playbook(playbook, self.inventory, self.log, self.progress, variables, lock)
+            except WeighbridgeError as error:
+                # What fails then is usually a service on some host, and says nothing of a disk.
+                if self.testbed.on_lab and free_disk_gib(self.state_dir) < _FULL_GIB:
+                    full = f"The disk that holds {self.state_dir} is full. Free some and run this again."
+                    raise WeighbridgeError(f"{error}\n{full}") from error
+                raise
 
     def preview(self, playbook: str, **variables: object) -> None:
         if self.kind != "existing":
@@ -126,6 +135,12 @@ class Driver:
             self._play("guest_image")
         elif not run_on_terminal("guest_image", self.inventory, {}, "--ask-become-pass"):
             raise WeighbridgeError("the guests' image was not built, for the reason above")
+
+    def recover(self) -> None:
+        """Before `up`: undo a killed campaign. If a reboot killed it, the lab has to start first."""
+        if self.kind == "quick" and self.custody.awaits_cloud:
+            self._play("testbed")
+        self.custody.settle()
 
     def up(self) -> None:
         self._play("site", scheduler_campaign=self.custody.for_switch())

@@ -61,6 +61,7 @@ def ansible_bin() -> Path:
             for step in steps:
                 if (done := _uv(*step)).returncode:
                     raise WeighbridgeError(f"Ansible could not be installed:\n{done.stderr.strip()}")
+            os.sync()  # or a power cut could leave the mark beside empty files
             (folder / "complete").touch()
     return folder / "bin"
 

@@ -17,6 +17,7 @@ lab_cloud_usual:
   api: {}  # the WSGI module and the port of the unit NAME-api
   daemons: {}  # the command of each further unit
   databases: {}  # the database of each section that names one
+  more_databases: []  # those that no section names
   logins: []  # the sections that log in to Keystone
   messaging: false
   queue: "{{ lab_cloud_testbed.addresses[lab_cloud_cell.controllers.0] }}"  # RabbitMQ's address
@@ -82,6 +83,7 @@ lab_cloud_services:
     api: {module: nova.wsgi.osapi_compute, port: 8774}
     daemons: {nova-conductor: nova-conductor, nova-scheduler: nova-scheduler}
     databases: {database: nova, api_database: nova_api}
+    more_databases: [nova_cell0]
     logins: [keystone_authtoken, placement, neutron, service_user]
     messaging: true
     shipped_files: [api-paste.ini]

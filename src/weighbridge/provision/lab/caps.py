@@ -49,12 +49,14 @@ def cgroup_settings(root: Path, parent: str, leaf: str, device: str, caps: dict)
 
 def make_guests_group(root: Path, parent: str, leaf: str) -> None:
     """Before the first guest, so that it is capped and counted from the start."""
-    for top in [root] if cgroup_version(root) == 2 else [root / "cpu", root / "cpuacct"]:
-        (top / parent / leaf / GUESTS).mkdir(exist_ok=True)
-    if cgroup_version(root) == 2:
-        # Unless a group below hands the controller on, the host's systemd switches it off, cap and all.
-        for group in (root / parent / leaf, root / parent / leaf / GUESTS):
-            (group / "cgroup.subtree_control").write_text("+cpu")
+    if cgroup_version(root) == 1:
+        for controller in ("cpu", "cpuacct"):
+            (root / controller / parent / leaf / GUESTS).mkdir(exist_ok=True)
+        return
+    # Unless a group below hands the controller on, the host's systemd switches it off, cap and all.
+    for group in (root / parent / leaf, root / parent / leaf / GUESTS):
+        group.mkdir(exist_ok=True)
+        (group / "cgroup.subtree_control").write_text("+cpu")
 
 
 def set_control_file(path: Path, line: str) -> bool:
