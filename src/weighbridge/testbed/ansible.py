@@ -130,11 +130,12 @@ def run_playbook(
     name: str, inventory: Path, log: Path, progress: Progress, variables: Mapping[str, object], lock: int
 ) -> None:
     """Ansible inherits the file descriptor `lock`, so the lab stays locked until it has really ended."""
+    scratch = _WITHOUT_DISK if name == "destroy" else {}
     with (
         log.open("ab", buffering=0) as file,
         subprocess.Popen(
             tethered(_command(name, inventory, variables)),
-            env=ansible_environment() | _PLAIN_OUTPUT | (_WITHOUT_DISK if name == "destroy" else {}),
+            env=ansible_environment() | _PLAIN_OUTPUT | scratch,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
