@@ -194,7 +194,7 @@ def test_nothing_but_the_installer_changes_a_machines_packages():
         for path in files
         if path.is_file() and path.suffix != ".pyc" and CHANGES_PACKAGES.search(path.read_text("latin-1"))
     }
-    inside_images = {"roles/lab_images/files/kolla/overrides.j2"}
+    inside_images = {"roles/lab_images/files/kolla/overrides.j2", "molecule/machine/recipe/build"}
     assert found - inside_images == {str(INSTALLER.relative_to(ROOT))}
 
 

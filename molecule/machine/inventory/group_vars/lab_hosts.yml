@@ -1,0 +1,1 @@
+../../../../inventories/local/group_vars/lab_hosts.yml
