@@ -4,6 +4,7 @@
     name: weighbridge.lab.topology
   vars:
     topology_subnet: "{{ '' if 'network' in testbed.declared.guest_access else testbed.declared.testbed_guest_subnet }}"
+    topology_floating: "{{ testbed.declared.guest_access.via | default('') == 'floating' }}"
     topology_gateway: "{{ testbed.declared.testbed_guest_gateway }}"
     topology_pool: "{{ testbed.declared.testbed_guest_pool }}"
     topology_image_name: "{{ region.record.image }}"

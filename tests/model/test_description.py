@@ -96,6 +96,19 @@ def test_a_labs_record_is_what_a_campaign_reads():
     ]
 
 
+@pytest.mark.parametrize(
+    ("named", "networks"),
+    [
+        ({}, ["weighbridge-private", "weighbridge"]),
+        ({"network": "in", "floating_network": "out"}, ["in", "out"]),
+    ],
+)
+def test_floating_ips_come_from_the_kits_networks_unless_others_are_named(named, networks):
+    testbed = declared("kolla", guest_access={"via": "floating", "allowed_from": ["10.0.0.0/24"]} | named)
+    [region] = testbed.regions.values()
+    assert ([region.record["network"], region.record["floating_network"]], testbed.findings) == (networks, [])
+
+
 def test_yaml_values_become_the_text_that_nova_compares():
     assert nova_strings({"ssd": True, "tier": 1, "name": "True"}) == {
         "ssd": "true",

@@ -101,6 +101,7 @@ def test_a_real_machine_may_be_controller_and_compute_but_not_keep_an_examples_a
         ({"guest_access": ACCESS | {"allowed_from": ["10.0.0.1/24"]}}, "must be a list of networks"),
         ({"guest_access": ACCESS | {"jump_host": "a"}}, "jump_host: unknown key"),
         ({"guest_access": ACCESS | {"via": "floating", "network": "n"}}, "floating_network is missing"),
+        ({"guest_access": ACCESS | {"via": "floating", "floating_network": "n"}}, ": network is missing"),
         ({"guest_access": ACCESS | {"via": "jump", "jump_host": "gate"}}, "gate is not in the inventory"),
         ({"guest_access": ACCESS | {"via": "jump", "jump_host": "a"}}, "load_generators needs a host"),
         ({"groups": {"load_generators": ["a"]}}, "a: is both load generator and compute"),

@@ -12,4 +12,5 @@ topology_flavors: {}
 topology_flavor_prefix: ""
 topology_image_name: weighbridge
 topology_gateway: ""
+topology_floating: false
 topology_pool: {}

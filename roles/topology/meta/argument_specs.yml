@@ -18,6 +18,7 @@ argument_specs:
       topology_subnet: {type: str, required: true, description: The guests' subnet; empty to make no network.}
       topology_gateway: {type: str, default: "", description: "That subnet's router, if it has one."}
       topology_pool: {type: dict, default: {}, description: "start and end of the guests' addresses; by default all but the first and last."}
+      topology_floating: {type: bool, default: false, description: "Use that subnet for floating IPs, and make a private network and a router behind it."}
       topology_image_name: {type: str, default: weighbridge, description: The name of the guests' image.}
       topology_image_file: {type: path, required: true, description: The guests' qcow2 image.}
       topology_public_key_file: {type: path, required: true, description: The key that guests admit.}

@@ -3,23 +3,7 @@
   ansible.builtin.import_tasks: divisions.yml
 
 - name: Make the guests' network
-  openstack.cloud.network:
-    name: weighbridge
-    shared: true
-    provider_network_type: flat
-    provider_physical_network: physnet1
-  when: topology_subnet | length > 0
-
-# Without a gateway a guest has no route out. With no DHCP, it takes its address from the config drive.
-- name: Make the guests' subnet
-  openstack.cloud.subnet:
-    name: weighbridge
-    network: weighbridge
-    cidr: "{{ topology_subnet }}"
-    is_dhcp_enabled: false
-    disable_gateway_ip: "{{ omit if topology_gateway else true }}"
-    gateway_ip: "{{ topology_gateway or omit }}"
-    allocation_pools: ["{{ topology_subnet | weighbridge.lab.guest_pool(*topology_share, within=topology_pool) }}"]
+  ansible.builtin.import_tasks: network.yml
   when: topology_subnet | length > 0
 
 - name: Register the guests' key

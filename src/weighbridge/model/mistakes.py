@@ -81,10 +81,11 @@ def of_access(given: Variables, groups: Groups) -> Iterator[Finding]:
     if (via := str(access.get("via"))) not in _WAYS_IN:
         yield mistake(f"needs via, one of {', '.join(_WAYS_IN)}", "guest_access")
         return
-    # Only on a cloud of its own does the kit make the network, and that one has no router.
-    names_network = given.testbed_cloud == "existing" or via == "floating"
+    # On a cloud of its own the kit makes all the networks, or none.
+    networks = {"network", "floating_network"}
+    makes_networks = given.testbed_cloud != "existing" and networks.isdisjoint(access)
     rules = {"allowed_from": _NETWORKS} | dict.fromkeys(("via", "network", *_WAYS_IN[via]), _NAME)
-    required = (key for key in rules if key != "network" or names_network)
+    required = (key for key in rules if not (makes_networks and key in networks))
     yield from of_mapping(("guest_access",), access, rules, required)
     if via == "jump" and access.get("jump_host") and access["jump_host"] not in groups["all"]:
         yield mistake(f"{access['jump_host']} is not in the inventory", "guest_access", "jump_host")

@@ -7,6 +7,7 @@ FIRST_CELL = "cell1"  # runs on its region's controllers
 GROUPS = ("controllers", "cell_controllers", "computes", "load_generators", "lab_hosts")
 
 OWN = "weighbridge"  # the guests' network and key pair, and on a lab their image
+OWN_PRIVATE = "weighbridge-private"  # where guests have floating IPs, they join this network instead
 CAMPAIGN_FLAVORS = "weighbridge-campaign."  # begins the name of each flavor that a campaign made
 OWN_TRAITS = "CUSTOM_WEIGHBRIDGE_"
 EXCLUSIVE_KEYS = f"trait:{OWN_TRAITS}"  # begins the keys by which an aggregate is made exclusive

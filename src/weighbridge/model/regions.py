@@ -6,7 +6,7 @@ from typing import Any
 from . import kolla, options
 from .findings import Finding, mistake
 from .inventory import Inventory, Unreadable
-from .names import FIRST_REGION, OWN, region_suffix
+from .names import FIRST_REGION, OWN, OWN_PRIVATE, region_suffix
 from .testbed import Region, Testbed
 from .topology import nova_strings
 
@@ -89,6 +89,8 @@ def _record(testbed: Testbed, name: str, region: Region, inventory: Inventory) -
     if testbed.kind == "quick":
         return record
     access = given.guest_access
+    if access.get("via") == "floating":
+        access = {"network": OWN_PRIVATE, "floating_network": OWN} | access
 
     def ssh(host: str) -> list[str]:
         *command, address = inventory.ssh(host)
