@@ -155,5 +155,7 @@ def test_a_server_that_was_installed_afresh_is_prepared_and_deployed_to_again(ko
     assert kolla_commands() == []
     assert kolla_commands(kolla_deploy_bare_hosts=["compute2"]) == [
         "bootstrap-servers --limit compute2",
-        *deploy,
+        "prechecks",
+        "deploy --tags common,mariadb --skip-tags haproxy --limit !mariadb_restart",
+        *deploy[1:],
     ]

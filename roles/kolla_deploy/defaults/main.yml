@@ -1,5 +1,6 @@
 ---
 kolla_deploy_bootstrap: true
+kolla_deploy_collection: ""
 kolla_deploy_test_images: false
 kolla_deploy_prefix: []
 kolla_deploy_watched: []

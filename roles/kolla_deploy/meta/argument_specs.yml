@@ -11,6 +11,8 @@ argument_specs:
         {type: list, elements: str, default: [], description: "Hosts with nothing of Kolla's, which are prepared and deployed to in any case."}
       kolla_deploy_bootstrap:
         {type: bool, default: true, description: Install the openstack.kolla collection and run bootstrap-servers.}
+      kolla_deploy_collection:
+        {type: str, default: "", description: "A folder, archive or git URL of that collection, in place of the one in requirements.yml."}
       kolla_deploy_test_images: {type: bool, default: false, description: Accept the images that Kolla publishes for testing.}
       kolla_deploy_prefix: &prefix {type: list, elements: str, default: [], description: Words before each command.}
   destroy:

@@ -17,7 +17,7 @@
           - collection
           - install
           - --collections-path={{ kolla_deploy_dir }}/collections
-          - git+{{ kolla_deploy_collection.name }},{{ kolla_deploy_collection.version }}
+          - "{{ kolla_deploy_collection or 'git+' ~ kolla_deploy_pinned.name ~ ',' ~ kolla_deploy_pinned.version }}"
         creates: "{{ kolla_deploy_dir }}/collections/ansible_collections/openstack/kolla"
       when: kolla_deploy_bootstrap | bool
 
@@ -28,10 +28,7 @@
 
     - name: Check, deploy and fetch the credentials
       ansible.builtin.include_tasks: run.yml
-      loop:
-        - "{{ ['prechecks'] + (['--use-test-images'] if kolla_deploy_test_images | bool else []) }}"
-        - [deploy]
-        - [post-deploy]
+      loop: "{{ [kolla_deploy_prechecks] + ([kolla_deploy_join_database] if kolla_deploy_earlier else []) + [['deploy'], ['post-deploy']] }}"
       loop_control:
         loop_var: kolla_deploy_command
 
