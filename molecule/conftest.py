@@ -145,7 +145,7 @@ def place(cloud, fleet, blank_image):
         return placed[-1]
 
     yield launch
-    servers = [server for vm in placed if (server := nova.find_server(vm.id))]
+    servers = [server for vm in placed if vm.id and (server := nova.find_server(vm.id))]
     for server in servers:
         nova.delete_server(server)
     for server in servers:

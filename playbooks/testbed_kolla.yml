@@ -28,6 +28,13 @@
         {{ [region.kolla_dir, testbed.declared.kolla_settings_dir] | select | map('regex_replace', '$', '/passwords.yml') | select('file') is any }}
       kolla_hosts_is_compute: "{{ 'computes' in group_names }}"
   tasks:
+    - name: Give lab hosts each other's names for RabbitMQ, as bootstrap-servers would
+      ansible.builtin.copy:
+        content: "127.0.0.1 localhost\n{% for name, address in testbed.lab_hosts.items() %}{{ address }} {{ name }}\n{% endfor %}"
+        dest: /etc/hosts
+        mode: "0644"
+      when: testbed.on_lab_hosts and not testbed.declared.kolla_bootstrap
+
     - name: Make what the scheduler's container mounts
       ansible.builtin.include_role:
         name: weighbridge.lab.scheduler

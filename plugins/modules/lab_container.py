@@ -11,7 +11,7 @@ options:
     description: "The lab's state_dir, run_dir, cache_dir, fabric and cgroup, as in testbed.paths."}
   address: {type: str, required: true, description: Its management address.}
   rootfs: {type: str, required: true, description: Its root file system.}
-  images: {type: str, description: "A store of images, if it runs containers itself."}
+  images: {type: str, description: "An archive of images, if it runs containers itself."}
   virt_type: {type: str, choices: [qemu, kvm, lxc], description: How it runs guests.}
   guest_root: {type: str, description: "With lxc, the folder that is every guest's root."}
   vcpus: {type: int, description: Makes it a compute.}

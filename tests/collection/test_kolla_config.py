@@ -169,7 +169,8 @@ def test_every_setting_is_one_that_kolla_knows(generated):
     known = "\n".join(path.read_text() for path in shipped.rglob("*.yml") if "tasks" not in path.parts)
     ours = (generated[0] / "globals.yml", generated[0] / "globals.d/inventory.yml")
     for path in (*ours, ROOT / "molecule/kolla/settings/globals.yml"):
-        names = yaml.safe_load(path.read_text()).keys() - {"weighbridge_scheduler_volumes", "modules"}
+        names = yaml.safe_load(path.read_text()).keys() - {"weighbridge_scheduler_volumes"}
+        names -= {"modules", "proxysql_vip_prechecks"}  # Kolla's tasks set these
         names -= BOOTSTRAP.keys()  # those are the openstack.kolla collection's
         assert [name for name in names if not re.search(rf"(?m)^{name}:", known)] == []
 

@@ -39,6 +39,14 @@ def test_a_mistake_is_named(change, message):
     assert message in "\n".join(problems(**change))
 
 
+@pytest.mark.parametrize(("kind", "is_refused"), [("quick", True), ("kolla", False)])
+def test_only_the_quick_installer_is_held_to_one_controller(kind, is_refused):
+    testbed = declared(
+        kind, groups={"controllers": ["one", "two"], "lab_hosts": ["one", "two", "a", "b", "c"]}
+    )
+    assert any("must hold one host, not 2" in str(each) for each in testbed.findings) == is_refused
+
+
 def test_only_a_compute_may_leave_and_no_host_may_move():
     built = asdict(layout.cloud_layout(GROUPS, REGIONS, CELLS))
 

@@ -45,8 +45,8 @@ def test_a_flavor_lands_in_its_aggregate(place):
 
 def test_a_policy_switch_restarts_only_the_scheduler(lab, on):
     def started():
-        listing = json.loads(on("controller").check_output("podman ps --format json"))
-        return {each["Names"][0]: each["StartedAt"] for each in listing}
+        listing = json.loads(on("controller").check_output("docker inspect $(docker ps --quiet)"))
+        return {each["Name"][1:]: each["State"]["StartedAt"] for each in listing}
 
     before = started()
     assert policy_of(lab.set_policy("minmax")) == "minmax"
@@ -75,7 +75,7 @@ def test_headroom_avoids_the_saturated_link_on_which_the_default_lands(
 def test_the_plugin_outlives_reconfigure_and_its_container(lab, on, place, use_policy, weighbridge):
     use_policy("headroom")
     controller = on("controller")
-    controller.check_output("systemctl stop kolla-nova_scheduler-container && podman rm nova_scheduler")
+    controller.check_output("systemctl stop kolla-nova_scheduler-container && docker rm nova_scheduler")
     reconfigure = [lab.state_dir / "kolla" / "kolla-ansible", "reconfigure", "--tags", "nova"]
     done = subprocess.run(reconfigure, input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:]

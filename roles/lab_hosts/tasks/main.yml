@@ -32,7 +32,7 @@
     address: "{{ item.value }}"
     lab: "{{ lab_hosts_lab }}"
     rootfs: "{{ lab_hosts_rootfs }}"
-    images: "{{ lab_hosts_container_images or omit }}"
+    images: "{{ lab_hosts_container_images if lab_hosts_container_images and item.key != lab_hosts_generator else omit }}"
     virt_type: "{{ lab_hosts_virt_type }}"
     guest_root: "{{ lab_hosts_guest_root or omit }}"
     vcpus: "{{ lab_hosts_capacities[item.key].vcpus | default(omit) }}"
@@ -47,6 +47,6 @@
   loop: "{{ lab_hosts_addresses | list }}"
   register: lab_hosts_login
   until: lab_hosts_login is success
-  retries: 60
+  retries: "{{ 900 if lab_hosts_container_images else 60 }}"  # a host first loads them
   delay: 1
   changed_when: false

@@ -7,7 +7,7 @@ lab_images_inputs:
   guest: [debian, guest/packages, guest/finish, guest/build, guest/assemble, guest/init, guest/take-lease]
   cloud-guest: [debian, guest/packages, guest/finish, cloud-guest/build, guest/assemble, guest/init, guest/take-lease]
   container-guest: [debian, guest/packages, guest/finish, container-guest/build, container-guest/init]
-  kolla-host: [debian, finish-host, entry-point, kolla-host/build]
+  kolla-host: [debian, finish-host, entry-point, kolla-host/build, kolla-host/first-boot, kolla-host/first-boot.service]
   kolla:
     - debian
     - kolla/build

@@ -105,7 +105,7 @@ def _listing_mistakes(kind: str, declared: dict, hosts: set[str]) -> Iterator[Fi
                 yield mistake(f"{host} is in the {kind} {seen[host]} too", *keys)
 
 
-def mistakes(given: Variables, groups: Groups, on_lab_hosts: bool) -> Iterator[Finding]:
+def mistakes(given: Variables, groups: Groups) -> Iterator[Finding]:
     regions, cells = given.topology_regions, given.topology_cells
     controllers, cell_controllers, computes = (set(groups.get(name, ())) for name in _GROUPS)
     hosts = controllers | cell_controllers | computes
@@ -115,7 +115,7 @@ def mistakes(given: Variables, groups: Groups, on_lab_hosts: bool) -> Iterator[F
     layout = cloud_layout(groups, regions, cells)
 
     def head_count(group: str, count: int, *keys: str) -> Iterator[Finding]:
-        if not count or (on_lab_hosts and count > 1):
+        if not count or (given.testbed_cloud == "quick" and count > 1):
             cause = f"the group {group} must hold one {'of its hosts' if keys else 'host'}, not {count}"
             yield mistake(cause, *keys or (group,))
 

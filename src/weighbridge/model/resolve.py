@@ -109,7 +109,7 @@ def _sound_hosts(testbed: Testbed, inventory: Inventory) -> dict[str, Host]:
         _refuse(testbed, mistakes.of_existing_cloud(testbed.declared))
     if testbed.kind != "quick":
         _refuse(testbed, mistakes.of_access(testbed.declared, groups))
-    _refuse(testbed, layout.mistakes(testbed.declared, groups, testbed.on_lab_hosts))
+    _refuse(testbed, layout.mistakes(testbed.declared, groups))
     if testbed.kind == "kolla":
         _refuse(testbed, kolla.mistakes(testbed.declared, groups))
     _refuse(testbed, mistakes.of_topology(testbed.declared, set(groups.get("computes", ()))))

@@ -84,13 +84,15 @@ class Host:
         }[self.virt_type]
 
     def engine_options(self) -> list[str]:
-        """For a host that runs containers of its own, from a store of images that all hosts share."""
+        """For a host that runs containers of its own, from an archive of images."""
         (store := self.folder / "containers").mkdir(parents=True, exist_ok=True)
         return [
             f"--cap-add={ENGINE_CAPABILITIES}",
             "--security-opt=seccomp=unconfined",
-            f"--volume={store}:/var/lib/containers",  # an overlay cannot lie on another
-            f"--volume={self.images}:/var/lib/shared-images:ro,bind",
+            "--no-hosts",  # Kolla replaces /etc/hosts, which a mount would not allow
+            "--sysctl=net.ipv4.ip_nonlocal_bind=1",  # HAProxy listens on an address that another host holds
+            f"--volume={store}:/var/lib/docker",  # an overlay cannot lie on another
+            f"--volume={self.images}:/var/lib/kolla-images.tar:ro",
         ]
 
     def create(self, built_with: dict) -> None:
@@ -98,7 +100,6 @@ class Host:
             "create",
             f"--name={self.name}",
             f"--hostname={self.name}",
-            f"--add-host={self.name}:{self.address}",
             f"--label=built_with={json.dumps(built_with)}",
             f"--network=ns:/run/netns/{self.lab['fabric']}.{self.name}",
             "--dns=none",
@@ -112,7 +113,7 @@ class Host:
             "--device=/dev/net/tun",
             f"--volume={self.state / 'ssh/key.pub'}:/root/.ssh/authorized_keys:ro",
             *(self.compute_volumes(self.vcpus) + self.guest_options() if self.vcpus else []),
-            *(self.engine_options() if self.images else []),
+            *(self.engine_options() if self.images else [f"--add-host={self.name}:{self.address}"]),
             "--rootfs",
             f"{self.rootfs}:O",
             "/usr/local/sbin/entry-point",

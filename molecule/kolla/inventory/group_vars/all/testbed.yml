@@ -5,13 +5,17 @@ testbed_cloud: kolla
 testbed_management_subnet: 10.77.0.0/24
 testbed_guest_subnet: 10.78.0.0/24
 
-kolla_bootstrap: false  # a lab host has no route out, and its image holds what bootstrap-servers installs
+# bootstrap-servers needs a collection that no package holds, and tests fetch nothing else.
+kolla_deploy_collection: "{{ lookup('env', 'WEIGHBRIDGE_TEST_KOLLA_COLLECTION') }}"
+kolla_bootstrap: "{{ kolla_deploy_collection != '' }}"
+consent_given: true  # to bootstrap-servers replacing Docker's settings
 kolla_settings_dir: "{{ hostvars.controller.inventory_dir }}/../settings"
-kolla_groups: {network: []}  # guests need no DHCP, router or metadata agent
 kolla_globals:
   kolla_base_distro: debian
-  kolla_container_engine: podman
-  kolla_internal_vip_address: 10.77.0.10
+  kolla_container_engine: docker
+  docker_apt_package: docker.io
+  enable_docker_repo: false
+  kolla_internal_vip_address: 10.77.0.9
   docker_registry: localhost
   docker_namespace: weighbridge
   openstack_tag: lab
@@ -20,7 +24,7 @@ kolla_globals:
 
 guest_access:
   via: jump
-  jump_host: controller
+  jump_host: generator
   allowed_from: [10.78.0.0/24]
 
 # Only the windows are the lab's: the queries and the host label are the plugin's defaults.

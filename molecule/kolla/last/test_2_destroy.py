@@ -9,7 +9,7 @@ from weighbridge.campaign.fleet import Fleet
 from weighbridge.testbed.toolchain import ansible_environment
 
 PLAYBOOK = Path(__file__).parents[3] / "playbooks" / "destroy_kolla.yml"
-SERVERS = ("controller", "compute1", "compute2")
+SERVERS = ("controller", "controller2", "controller3", "compute1", "compute2")
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def destroy(lab):
 
 @pytest.fixture
 def containers(on):
-    return lambda: {host: on(host).check_output("podman ps --all --quiet").split() for host in SERVERS}
+    return lambda: {host: on(host).check_output("docker ps --all --quiet").split() for host in SERVERS}
 
 
 def test_nothing_is_destroyed_while_a_vm_runs(cloud, destroy, containers):
