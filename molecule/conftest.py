@@ -120,7 +120,7 @@ def fleet(cloud):
     fleet.delete_all()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def blank_image(cloud, tmp_path_factory):
     if cloud.measured_on == "container":  # such guests boot no other image, and theirs costs as little
         yield cloud.image
