@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from lab_parts import parts
+from lab_parts import is_alive, parts
 
 from weighbridge.paths import PROJECT
 
@@ -23,7 +23,7 @@ def test_down_leaves_nothing_of_the_lab_and_spares_a_namesake():
     finally:
         subprocess.run(["ip", "netns", "delete", "wb.molecule-2"], check=True)  # fails if it has gone
     assert {kind: found for kind, found in parts("molecule").items() if found} == {}
-    assert [process for process in before["processes"] if process.is_running()] == []
+    assert [process for process in before["processes"] if is_alive(process)] == []
 
 
 def test_down_on_a_lab_that_is_down_is_no_error():

@@ -11,6 +11,14 @@ def lines_with(word, *command):
     return [line for line in subprocess.check_output(command, text=True).splitlines() if word in line]
 
 
+def is_alive(process):
+    """One that has ended stays listed until init reaps it."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def processes(lab):
     def belongs(process):
         try:
