@@ -41,6 +41,15 @@ def test_a_file_that_ansible_skips_is_named(findings, name, words):
     assert words in line
 
 
+@pytest.mark.parametrize("name", ["group_vars/computes.yml", "group_vars/all/zones.yml"])
+def test_a_broken_link_is_named(findings, tmp_path, name):
+    findings({ALL: ""})
+    (tmp_path / name).symlink_to("../gone.yml")
+    why = "it is a link to ../gone.yml, which does not exist"
+    assert findings({}) == [("warning", f"{name}: Ansible skips this file: {why}")]
+    assert inventory_files(tmp_path) == [tmp_path / ALL]
+
+
 def test_files_that_ansible_reads_or_that_are_no_settings_draw_nothing(findings, tmp_path):
     read = ["group_vars/all/a", "group_vars/all/b/c.yaml", "group_vars/computes.json", "host_vars/node1"]
     others = ["group_vars/all/.a.swp", "group_vars/all/a.yml~", "group_vars/README.md"]

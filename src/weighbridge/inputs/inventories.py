@@ -21,7 +21,9 @@ def _is_hidden(path: Path) -> bool:
 
 
 def _files_in(path: Path, why_skipped: str = "") -> Iterator[tuple[Path, str]]:
-    if path.is_file():
+    if not path.exists():
+        yield path, f"it is a link to {path.readlink()}, which does not exist"
+    elif path.is_file():
         endings = f"its name must end in {', '.join(_ENDINGS[1:])}, in lower case, or have no ending"
         yield path, why_skipped or ("" if path.suffix in _ENDINGS else endings)
     for each in sorted(path.iterdir()) if path.is_dir() else ():
@@ -35,9 +37,9 @@ def variables_files(inventory: Path) -> Iterator[VariablesFile]:
     for folder in ((inventory if inventory.is_dir() else inventory.parent) / name for name in _FOLDERS):
         for entry in sorted(each for each in folder.glob("*") if not _is_hidden(each)):
             owner = entry.stem if entry.suffix in _ENDINGS else entry.name
-            first = next(each for ending in _ENDINGS if (each := folder / (owner + ending)).exists())
+            first = next(filter(Path.exists, (folder / (owner + ending) for ending in _ENDINGS)), entry)
             rival = "" if first == entry else f"for {owner} it reads only {first}"
-            for path, why in _files_in(entry, rival) if entry.is_dir() else [(entry, rival)]:
+            for path, why in [(entry, rival)] if entry.is_file() else _files_in(entry, rival):
                 yield VariablesFile(path, folder.name, owner, why)
 
 
