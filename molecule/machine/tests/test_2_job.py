@@ -3,7 +3,7 @@
 import json
 
 MAKE_INVENTORY = """
-    cp -r molecule/machine/inventory mine
+    cp -rL molecule/machine/inventory mine
     sed -i 's/cpu_cores.*}/cpu_cores: 1, disk_iops: 2000, disk_mbyte_s: 200, net_mbit_s: 50}/' mine/hosts.yml
     echo 'prometheus_scrape_interval_s: 5' >mine/group_vars/all/slow_machine.yml
 """
