@@ -14,6 +14,11 @@ GUEST = "10.78.0.50"
 START_GUEST = PROJECT / "molecule/machine/start-guest"
 CACHE = "/var/cache/weighbridge"
 STATE = "/var/lib/weighbridge/machine"
+LAB_PARTS = """
+    { ip netns list; losetup --list; findmnt --list; find /sys/fs/cgroup -maxdepth 2 -type d; ps -eo args
+      find /var/lib/weighbridge /run/weighbridge -maxdepth 1 2>/dev/null || true
+    } | grep -E 'w(b[.]|eighbridge[-/])machine' || true
+"""
 
 
 class Machine:
@@ -47,8 +52,11 @@ class Machine:
         answers = f"if nc -zw 5 {GUEST} 22; then echo yes; fi"
         self.wait_until(lambda: self.in_lab_network(answers), "the guest answered", timeout_s=900)
 
-    def weighbridge(self, command):
-        return self.output(f"echo tester | sudo --stdin --prompt= ./weighbridge {command} -i {INVENTORY}")
+    def lab_parts(self):
+        return self.sudo(LAB_PARTS)
+
+    def weighbridge(self, command, inventory=INVENTORY):
+        return self.output(f"echo tester | sudo --stdin --prompt= ./weighbridge {command} -i {inventory}")
 
     def layers_command(self, guests="container"):
         program = (

@@ -6,11 +6,6 @@ import re
 import pytest
 
 NETWORK = "ip -brief address; ip route; iptables-save | grep -e ^-A; sysctl net.ipv4.ip_forward"
-LAB_PARTS = """
-    { ip netns list; losetup --list; findmnt --list; find /sys/fs/cgroup -maxdepth 2 -type d; ps -eo args
-      find /var/lib/weighbridge /run/weighbridge -maxdepth 1 2>/dev/null || true
-    } | grep -E 'w(b[.]|eighbridge[-/])machine' || true
-"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -98,7 +93,7 @@ def test_after_a_reboot_the_lab_is_started_and_capped_again(machine, docker_serv
 
 
 def test_down_leaves_nothing_and_docker_still_serves(machine, docker_serves):
-    assert machine.sudo(LAB_PARTS)
+    assert machine.lab_parts()
     machine.weighbridge("down")
-    assert machine.sudo(LAB_PARTS) == ""
+    assert machine.lab_parts() == ""
     assert docker_serves()
