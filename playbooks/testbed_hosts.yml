@@ -18,6 +18,7 @@
         {{ (['kolla-host', 'kolla'] if testbed.kind == 'kolla' else ['host']) + ['container-guest' if testbed.guests == 'container' else 'guest'] }}
     - role: weighbridge.lab.lab_hosts
       lab_hosts_rootfs: "{{ lab_images_built['kolla-host' if testbed.kind == 'kolla' else 'host'] }}/root"
+      lab_hosts_with_containers: "{{ testbed.kolla_servers }}"
       lab_hosts_container_images: "{{ lab_images_built.kolla ~ '/images.tar' if testbed.kind == 'kolla' else '' }}"
       lab_hosts_guest_root: "{{ lab_images_built['container-guest'] ~ '/root' if testbed.guests == 'container' else '' }}"
       lab_hosts_addresses: "{{ testbed.lab_hosts }}"

@@ -1,4 +1,5 @@
 ---
+lab_hosts_with_containers: "{{ lab_hosts_addresses | list }}"
 lab_hosts_container_images: ""
 lab_hosts_virt_type: qemu
 lab_hosts_guest_root: ""

@@ -9,7 +9,8 @@ argument_specs:
       lab_hosts_capacities: &capacities {type: dict, required: true, description: Each compute's capacity.}
       lab_hosts_management_subnet: {type: str, required: true, description: The hosts' subnet.}
       lab_hosts_guest_subnet: {type: str, required: true, description: The guests' subnet.}
-      lab_hosts_container_images: {type: str, default: "", description: An archive of images for hosts that run containers themselves.}
+      lab_hosts_with_containers: {type: list, elements: str, description: "The hosts that run containers themselves; by default, all."}
+      lab_hosts_container_images: {type: str, default: "", description: An archive of the images that those hosts load.}
       lab_hosts_virt_type: &virt_type {type: str, default: qemu, choices: [qemu, kvm, lxc], description: How computes run guests.}
       lab_hosts_guest_root: {type: str, default: "", description: "With lxc, the folder that is every guest's root."}
       lab_hosts_generator: {type: str, default: "", description: "A host, not a compute, that is given an address among the guests."}

@@ -32,7 +32,7 @@
     address: "{{ item.value }}"
     lab: "{{ lab_hosts_lab }}"
     rootfs: "{{ lab_hosts_rootfs }}"
-    images: "{{ lab_hosts_container_images if lab_hosts_container_images and item.key != lab_hosts_generator else omit }}"
+    images: "{{ lab_hosts_container_images if lab_hosts_container_images and item.key in lab_hosts_with_containers else omit }}"
     virt_type: "{{ lab_hosts_virt_type }}"
     guest_root: "{{ lab_hosts_guest_root or omit }}"
     vcpus: "{{ lab_hosts_capacities[item.key].vcpus | default(omit) }}"
