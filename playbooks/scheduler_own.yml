@@ -6,7 +6,7 @@
     testbed_needs: []
 
 - name: The scheduler's own settings
-  hosts: controllers[0]
+  hosts: "{{ own_controller | default('controllers[0]') }}"
   gather_facts: false
   vars_files: [vars/scheduler.yml]
   tasks:

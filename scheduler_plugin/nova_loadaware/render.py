@@ -14,15 +14,15 @@ from collections.abc import Mapping, Sequence
 from oslo_config import cfg
 
 from nova_loadaware import own_settings, policies
-from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import GROUP, Settings, typed
-from nova_loadaware.prometheus import PrometheusSource
 
 
-def fitted(name: str, options: object, conf: cfg.ConfigOpts, built_by_kit: bool = False) -> policies.Policy:
+def fitted(
+    stated: str | policies.Definition, options: object, conf: cfg.ConfigOpts, built_by_kit: bool = False
+) -> policies.Policy:
     """The policy for a scheduler that has those settings of its own."""
-    policy = policies.parse(name, own_settings.of(conf, built_by_kit))
-    shadow = typed(_as_texts(options)).get("shadow", own_settings.in_shadow(conf))
+    policy = policies.parse(stated, own_settings.of(conf, built_by_kit))
+    shadow = typed(_as_texts(options) | policy.definition.options).get("shadow", own_settings.in_shadow(conf))
     return dataclasses.replace(policy, shadow=shadow and not built_by_kit)
 
 
@@ -31,11 +31,13 @@ def render(policy: policies.Policy, options: object, *, whole: bool = False) -> 
 
     Unless it is `whole`, it sets only what the policy changes.
     """
-    texts = _as_texts(options)
+    texts = _as_texts(options) | _as_texts(policy.definition.options)
     settings = Settings(**typed(texts))
     if policy.needs_telemetry and not settings.prometheus_url:
         raise ValueError(f"{policy.name} needs prometheus_url")
-    _check_classes(policy, settings)
+    from nova_loadaware.rehearsal import rehearse  # imports Nova, which is slow: bad input is refused first
+
+    rehearse(policy, settings)
 
     stated = {name: text for name, text in texts.items() if text}
     lines = [own_settings.HEADING + policy.name]
@@ -63,21 +65,11 @@ def _as_texts(options: object) -> dict[str, str]:
     return {name: str(value) for name, value in sorted(options.items())}
 
 
-def _check_classes(policy: policies.Policy, settings: Settings) -> None:
-    try:
-        from nova_loadaware import offline  # imports Nova, which is slow: bad input is refused first
-
-        with offline.scheduler(policy, Monitor(PrometheusSource(settings), settings)):
-            pass
-    except Exception as error:
-        raise ValueError(f"Nova cannot load {policy.name}: {error}") from error
-
-
 def _escape(text: str) -> str:
     # oslo.config reads both $$ and \$ as a dollar. After a backslash only the second keeps that backslash.
     text = re.sub(r"\\?\$", lambda found: "$$" if found[0] == "$" else r"\\$", text)
     # It also strips spaces, and then one pair of quotes.
-    return f'"{text}"' if text != text.strip() or text[0] in "\"'" else text
+    return f'"{text}"' if text != text.strip() or text.startswith(('"', "'")) else text
 
 
 def main(argv: Sequence[str] | None = None) -> int:

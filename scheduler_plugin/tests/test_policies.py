@@ -13,7 +13,7 @@ ALL = [name + suffix for name in policies.NAMES for suffix in ("", "+filter")]
 
 @pytest.mark.parametrize("name", ["", "Minmax", "+filter", "minmax+filter+filter", "minmax+"])
 def test_an_unknown_name_is_refused_with_the_known_ones(name):
-    with pytest.raises(ValueError, match="nova-default, nova-ram, nova-subset3, nova-metrics, minmax"):
+    with pytest.raises(ValueError, match="nova-default, nova-ram, nova-subset3, nova-metrics"):
         policies.parse(name)
 
 

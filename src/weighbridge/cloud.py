@@ -10,6 +10,7 @@ import openstack.config
 from openstack.connection import Connection
 from pydantic import BaseModel, ConfigDict
 
+from nova_loadaware.policies import Definition
 from weighbridge.model.inventory import CpuMetric, Exporter
 from weighbridge.model.names import region_suffix
 
@@ -82,7 +83,7 @@ class Cloud(BaseModel):
 
 
 class Schedulers(Protocol):
-    def set_policy(self, policy: str, options: Mapping[str, str]) -> str:
+    def set_policy(self, policy: str | Definition, options: Mapping[str, str]) -> str:
         """Return, once every scheduler runs the policy, its rendered settings without secrets."""
 
     def quiet(self) -> AbstractContextManager[None]:

@@ -1,5 +1,6 @@
 ---
 scheduler_policy: ""
+scheduler_definition_file: ""
 scheduler_kept_from: ""
 scheduler_options: {}
 scheduler_built_by_kit: false

@@ -1,6 +1,6 @@
 """Runs in Nova's own Python, beside the scheduler. Standard input is a JSON object that says what to do.
 
-`render` prints a policy's settings for this scheduler, with the plugin's code that is about to be installed.
+`render` prints a policy's settings for this scheduler, and the code that is to be installed with them.
 `own` prints the cloud's own filters and weighers, which a policy starts from.
 `ping` returns when this host's scheduler answers over RPC.
 """
@@ -59,12 +59,16 @@ def own(asked: dict[str, Any]) -> dict[str, Any]:
 
 def render(asked: dict[str, Any]) -> dict[str, Any]:
     with plugin(asked):
-        from nova_loadaware import render
+        from nova_loadaware import packages, policies, render
 
+        definition = policies.Definition(**asked["definition"]) if asked["definition"] else None
+        if not definition and asked["keep_from"]:
+            definition = packages.definition_in(Path(asked["keep_from"]))
         conf = read_configuration(asked)
-        policy = render.fitted(asked["policy"], asked["options"], conf, asked["built_by_kit"])
+        policy = render.fitted(definition or asked["policy"], asked["options"], conf, asked["built_by_kit"])
         settings = render.render(policy, asked["options"], whole=asked["built_by_kit"])
     return {
+        "plugin": packages.bundled(asked["plugin"], definition) if definition else asked["plugin"],
         "settings": f"{settings}\n[oslo_reports]\nlog_dir = {asked['report_dir']}\n",
         "site": site.getsitepackages()[0],
         "uid": os.getuid(),

@@ -4,6 +4,10 @@ argument_specs:
     short_description: Install the plugin, switch the policy and confirm it on every scheduler, or roll back
     options:
       scheduler_policy: {type: str, default: "", description: "The policy; empty keeps the present one, at first nova-default."}
+      scheduler_definition_file:
+        type: str
+        default: ""
+        description: In place of that, a policy file as `weighbridge policy pack` prints it, on this machine.
       scheduler_kept_from: {type: str, default: "", description: The host whose confirmed settings are kept; by default the first.}
       scheduler_options: {type: dict, default: {}, no_log: true, description: "The plugin's [loadaware] options, as strings."}
       scheduler_work_dir: &work_dir {type: path, required: true, description: A folder on this machine for scheduler.conf.}

@@ -8,7 +8,7 @@
         state: present
         campaign: "{{ scheduler_campaign }}"
         settings: "{{ scheduler_checked.settings }}"
-        plugin: "{{ scheduler_plugin }}"
+        plugin: "{{ scheduler_checked.plugin }}"
         site: "{{ omit if scheduler_in_kolla else scheduler_checked.site }}"
         uid: "{{ scheduler_checked.uid }}"
         gid: "{{ scheduler_checked.gid }}"

@@ -144,7 +144,8 @@ def load(name_or_path: str | Path) -> Admission:
         raise InputError(f"{path}: no such file; the kit's admission campaigns: {files.names_in(SHIPPED)}")
     found = Admission(**dict(files.read(path, AdmissionFile)), name=path.stem, folder=path.parent.absolute())
     if found.live:
-        campaigns.check_policies(path, found.live.policies)
+        arms = campaigns.with_files_read(path, found.live.policies)
+        found = found.model_copy(update={"live": found.live.model_copy(update={"policies": arms})})
         try:
             found.as_campaign()
         except ValidationError as error:

@@ -33,7 +33,7 @@ class Bench:
         """Returns the scheduler's settings."""
         if not self._policy or self._policy[:2] != (arm.policy, arm.options):
             self._policy = None
-            self._policy = arm.policy, arm.options, self.schedulers.set_policy(arm.policy, arm.options)
+            self._policy = arm.policy, arm.options, self.schedulers.set_policy(arm.stated, arm.options)
         return self._policy[2]
 
     def distrust(self) -> None:

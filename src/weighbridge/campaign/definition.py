@@ -1,19 +1,21 @@
 """A campaign file: which policies are compared, on which VMs, for how long."""
 
+import dataclasses
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
+from nova_loadaware import policies
+from weighbridge import policy_files
 from weighbridge.errors import InputError
 from weighbridge.user_model import UserModel
 from weighbridge.workloads import definition as workloads
 from weighbridge.workloads import files
 
 UNIXBENCH = "unixbench"  # the workload
-# Stands in for the cloud's options, so that an arm is refused here only for what no cloud could take.
-_FITS_ANY_OPTION = {"sample_interval": "1", "max_sample_age": "1e9"}
 
 
 def _as_text(value: Any) -> Any:
@@ -28,12 +30,21 @@ Setting = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | 
 
 
 class Arm(UserModel):
-    """A policy with its plugin options. A bare name stands for that policy with none."""
+    """A policy with its plugin options. A bare name or path stands for that policy with none."""
 
     name: Name
     policy: str
     options: dict[str, Setting] = Field(default={})
     hosts: dict[Name, Name] = Field(default={})  # by VM; for controls, since the policy then has no say
+    definition: SkipJsonSchema[policies.Definition | None] = None  # what the file said, if `policy` is one
+
+    @property
+    def stated(self) -> str | policies.Definition:
+        return self.definition or self.policy
+
+    @property
+    def parsed(self) -> policies.Policy:
+        return policies.parse(self.stated)
 
 
 def _spelt_out(arm: Any) -> Any:
@@ -146,7 +157,7 @@ def load(name_or_path: str | Path) -> Campaign:
     """Read one of the kit's campaigns by name, or any by its path."""
     path = find(name_or_path)
     file = files.read(path, CampaignFile)
-    check_policies(path, file.policies)
+    file = file.model_copy(update={"policies": with_files_read(path, file.policies)})
     used = (
         {} if file.unixbench == "never" else {UNIXBENCH: workloads.load(UNIXBENCH, path.parent / "workloads")}
     )
@@ -180,15 +191,19 @@ def find(name_or_path: str | Path) -> Path:
     return Path(name_or_path)
 
 
-def check_policies(path: Path, arms: list[Arm]) -> None:
-    from nova_loadaware import options, policies  # a report reads campaigns too, and needs no plugin
-
+def with_files_read(path: Path, arms: list[Arm]) -> list[Arm]:
+    """Each arm with its policy file, if it names one. The file's options become the arm's."""
+    read = []
     for index, arm in enumerate(arms):
         try:
-            policies.parse(arm.policy)
-            # A campaign is copied into its results, and reads load from the cloud's own Prometheus.
-            if own := [name for name in arm.options if name.startswith("prometheus_")]:
-                raise ValueError(f"{own[0]} belongs in the inventory")
-            options.Settings(**options.typed(_FITS_ANY_OPTION | arm.options))
-        except ValueError as error:
+            policy = policy_files.load(arm.policy, path.parent)
+            file = policy if isinstance(policy, policies.Definition) else None
+            policy_files.check_options(options := (file.options if file else {}) | arm.options)
+        except (ValueError, InputError) as error:
             raise InputError(f"{path}: policies.{index}: {error}") from error
+        name = policy_files.name_of(policy) if arm.name == arm.policy else arm.name
+        definition = file and dataclasses.replace(file, options={})
+        read.append(arm.model_copy(update={"name": name, "options": options, "definition": definition}))
+    if len({arm.name for arm in read}) < len({arm.name for arm in arms}):
+        raise InputError(f"{path}: policies: two have the same name; give one a `name` of its own")
+    return read

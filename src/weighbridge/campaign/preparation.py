@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from nova_loadaware import policies
 from weighbridge.campaign import confinement, readiness
 from weighbridge.campaign.definition import Campaign
 from weighbridge.campaign.fleet import Fleet
@@ -101,7 +100,7 @@ def _has(ssh: Sequence[str], program: str) -> bool:
 def _check_policies(campaign: Campaign, cloud: Cloud) -> None:
     for arm in campaign.policies:
         Telemetry(cloud, arm.options)  # refuses options that clash with the cloud's
-        if policies.parse(arm.policy).base == "nova-metrics" and cloud.cpu_metric != "per-host":
+        if arm.parsed.needs_cpu_metric and cloud.cpu_metric != "per-host":
             raise InputError(
                 f"{arm.policy} needs each host's own CPU metric; that of {cloud.name} is {cloud.cpu_metric}"
             )

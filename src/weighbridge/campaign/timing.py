@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
-from nova_loadaware import policies
 from weighbridge.campaign import plan
 from weighbridge.campaign.definition import UNIXBENCH, Campaign
 from weighbridge.campaign.telemetry import Telemetry
@@ -71,7 +70,7 @@ def _expected_s(campaign: Campaign, cloud: Cloud, trial: plan.PlannedTrial) -> f
     switches = any(
         (arm.policy, arm.options) != (trial.arm.policy, trial.arm.options) for arm in campaign.policies
     )
-    history_s = telemetry.history_s * policies.parse(trial.arm.policy).looks_back
+    history_s = telemetry.history_s * trial.arm.parsed.looks_back
     seconds = (
         max(pace.switch_s * switches, telemetry.lag_s + history_s)
         + arrival_s(trial.measured)

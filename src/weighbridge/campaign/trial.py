@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from nova_loadaware import policies
 from weighbridge.campaign import outages, results, settling
 from weighbridge.campaign.arrivals import Arrivals
 from weighbridge.campaign.bench import Bench
@@ -37,7 +36,7 @@ class TrialRunner:
             plugin_options=self.telemetry.changed_options,
         )
         self.fleet, self.notes = self.bench.fleet, Notebook(self.trial, self.telemetry, self.say)
-        self._needs_load = policies.parse(self.planned.arm.policy).needs_telemetry
+        self._needs_load = self.planned.arm.parsed.needs_telemetry
         self._raw = results.trial_folder(self.out, self.trial) / "raw"
         self._arrivals = Arrivals(self.campaign, self.fleet, self.notes, self._raw)
 
@@ -112,12 +111,12 @@ class TrialRunner:
             self.trial.scheduler_settings = self.bench.set_policy(arm)
         with self.notes.phase("deletion"):
             self.bench.clear()  # the last trial's VMs have been going meanwhile
-        if policies.parse(arm.policy).needs_telemetry:
+        if arm.parsed.needs_telemetry:
             with self.notes.phase("waiting"):
                 settling.wait_for_telemetry(self.notes)
 
     def _wait_for_history(self, arm: Arm) -> None:
-        if policies.parse(arm.policy).looks_back:
+        if arm.parsed.looks_back:
             seconds = self.telemetry.lag_s + self.telemetry.history_s
             why = "for earlier load to leave the policy's history"
             settling.wait_after_change(self.notes, self.bench, seconds, why)

@@ -11,12 +11,12 @@ import typer
 
 from weighbridge.cli.options import AsJson
 from weighbridge.errors import InputError
-from weighbridge.inputs import inventory_files, survey_yaml, unpacked_name
+from weighbridge.inputs import inventory_files, read_yaml, survey_yaml, unpacked_name
 from weighbridge.model.findings import Finding
 from weighbridge.model.testbed import Testbed
 from weighbridge.testbed.ansible import describe
 
-Kind = Literal["inventory", "campaign", "admission campaign", "workload", "scenario"]
+Kind = Literal["inventory", "campaign", "admission campaign", "workload", "scenario", "policy"]
 
 
 @dataclasses.dataclass
@@ -47,7 +47,11 @@ def kind_of(path: Path) -> Kind:
     if path.is_dir():
         has_tables = any(unpacked_name(each).suffix.casefold() == ".csv" for each in path.iterdir())
         return "scenario" if has_tables and not (path / "group_vars").is_dir() else "inventory"
+    if path.suffix.casefold() == ".conf":
+        return "policy"
     top_keys = survey_yaml(path).top_keys
+    if "kind" in top_keys and str(read_yaml(path).get("kind")).casefold() == "policy":
+        return "policy"
     if top_keys & {"kind", "offers"}:
         return "admission campaign"
     if top_keys & {"vms", "hosts"}:
@@ -110,6 +114,10 @@ def _examine(verdicts: list[Verdict]) -> None:
                 from weighbridge import scenario
 
                 verdict.warnings += scenario.load(path).warnings
+            elif verdict.kind == "policy":
+                from weighbridge import policy_files
+
+                policy_files.load(str(path))
             elif verdict.kind == "workload":
                 from weighbridge.workloads import definition
 
@@ -158,7 +166,9 @@ def approve(inventory: Path, campaign: Path | None = None) -> None:
 def check(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Projects, inventories, campaigns, workloads or scenarios."),
+        typer.Argument(
+            metavar="PATH...", help="Projects, inventories, campaigns, workloads, scenarios or policies."
+        ),
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -1,5 +1,6 @@
-"""`policy set` and `policy show`."""
+"""`weighbridge policy`."""
 
+import dataclasses
 import json
 from typing import Annotated
 
@@ -10,7 +11,6 @@ from weighbridge.cli.consent import Check, Yes, ask_to_switch
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.cli.progress import Stages
-from weighbridge.errors import InputError
 from weighbridge.paths import DEFAULT_INVENTORY
 from weighbridge.testbed.driver import policy_of
 
@@ -20,26 +20,36 @@ app = typer.Typer(no_args_is_help=True, help="Switch, show or restore the schedu
 @app.command("set")
 def switch(
     name: Annotated[
-        str, typer.Argument(help=f"{', '.join(policies.NAMES)}; add +filter for the load filter.")
+        str,
+        typer.Argument(
+            help=f"{', '.join(policies.NAMES)}, a policy file or a nova.conf. +filter adds the load filter."
+        ),
     ],
     inventory: Inventory = DEFAULT_INVENTORY,
     check: Check = False,
     yes: Yes = False,
 ) -> None:
     """Switch the policy, and confirm that the running scheduler uses it."""
-    try:
-        policies.parse(name)
-    except ValueError as error:
-        raise InputError(str(error)) from error
+    from weighbridge import policy_files
+
+    policy = policy_files.load(name)
     driver = open_testbed(inventory, stages := Stages())
     if check:
-        driver.preview("scheduler", scheduler_policy=name)
+        driver.preview_policy(policy)
         return
     ask_to_switch(driver, yes)
     with stages, driver.locked():
         driver.custody.settle()
-        settings = driver.set_policy(name)
+        settings = driver.set_policy(policy)
     print(f"The scheduler runs {policy_of(settings)}.")
+
+
+@app.command()
+def pack(file: Annotated[str, typer.Argument(help="A policy file or a nova.conf.")]) -> None:
+    """Print a policy file with its package as JSON, for the playbooks' scheduler_definition_file."""
+    from weighbridge import policy_files
+
+    print(json.dumps(dataclasses.asdict(policies.parse(policy_files.load(file)).definition)))
 
 
 @app.command()

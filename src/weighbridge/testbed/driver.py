@@ -1,11 +1,13 @@
 """Drives one testbed, on lab hosts or real ones: builds it, reaches it, switches its policy, removes it."""
 
 import ctypes
+import dataclasses
 import fcntl
 import json
 import os
 import shlex
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -37,6 +39,16 @@ def _quiet(play: str, task: str) -> None:
 
 def policy_of(settings: str) -> str:
     return settings.partition("\n")[0].removeprefix("# policy: ")
+
+
+@contextmanager
+def _as_variables(policy: str | policies.Definition) -> Iterator[dict[str, str]]:
+    if isinstance(policy, str):
+        yield {"scheduler_policy": policy}
+        return
+    with tempfile.NamedTemporaryFile("w") as file:  # a package may be too long for a command line
+        print(json.dumps(dataclasses.asdict(policy)), file=file, flush=True)
+        yield {"scheduler_policy": policy.extends, "scheduler_definition_file": file.name}
 
 
 def _require_root() -> None:
@@ -191,18 +203,24 @@ class Driver:
         self._require(self.is_built and path.exists())
         return Cloud.model_validate_json(path.read_bytes())
 
-    def set_policy(self, policy: str, options: Mapping[str, str] | None = None) -> str:
+    def set_policy(self, policy: str | policies.Definition, options: Mapping[str, str] | None = None) -> str:
         """`options` hold, on top of the inventory's, until the policy is next set."""
         self._require(self.is_built)
         campaign, options = self.custody.for_switch(), dict(options or {})
-        switch = campaign, policy, frozenset(options.items())
+        switch = campaign, str(policy), frozenset(options.items())
+        is_built_in = isinstance(policy, str)
+        if not is_built_in:
+            self._recall.forget()  # it would not put the installed code back
         if not self._recall.repeat(switch):
-            self._play(
-                "scheduler", scheduler_policy=policy, trial_options=options, scheduler_campaign=campaign
-            )
-            if campaign and self.kind == "quick":
+            with _as_variables(policy) as named:
+                self._play("scheduler", **named, trial_options=options, scheduler_campaign=campaign)
+            if campaign and self.kind == "quick" and is_built_in:
                 self._recall.remember(switch)
         return self.confirmed_settings()
+
+    def preview_policy(self, policy: str | policies.Definition) -> None:
+        with _as_variables(policy) as named:
+            self.preview("scheduler", **named)
 
     @contextmanager
     def quiet(self) -> Iterator[None]:
@@ -233,9 +251,10 @@ class Driver:
         """Put back the files that this campaign found, or whichever has changed them."""
         self._play("scheduler_restore", scheduler_campaign=campaign)
 
-    def own_scheduler(self) -> policies.Own:
-        """The filters and weighers that a policy starts from, as the first scheduler's files have them."""
-        found = ask("scheduler_own", self.inventory)
+    def own_scheduler(self, region: str = "") -> policies.Own:
+        """The filters and weighers that a policy starts from, as a region's first scheduler has them."""
+        controller = self.testbed.regions[region].controllers[0] if region else "controllers[0]"
+        found = ask("scheduler_own", self.inventory, own_controller=controller)
         size = found.pop("host_subset_size")
         return policies.Own(**{name: tuple(listed) for name, listed in found.items()}, host_subset_size=size)
 

@@ -43,6 +43,9 @@ class Recall:
             ]
             self._known[switch] = files, self._confirmed.read_text()
 
+    def forget(self) -> None:
+        self._known.clear()
+
     def repeat(self, switch: Hashable) -> bool:
         if switch not in self._known:
             return False

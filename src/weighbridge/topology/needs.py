@@ -4,7 +4,6 @@ import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 
-from nova_loadaware import policies
 from weighbridge.campaign.definition import Campaign
 from weighbridge.model.findings import Finding
 from weighbridge.model.testbed import Testbed
@@ -32,7 +31,7 @@ def of_cloud(campaign: Campaign, flavors: Mapping[str, Flavor], testbed: Testbed
     if testbed.on_lab or testbed.declared.testbed_cpu_metric != "per-host":
         lack = "a lab's is machine-wide" if testbed.on_lab else "testbed_cpu_metric is not per-host"
         for arm in campaign.policies:
-            if policies.parse(arm.policy).base == "nova-metrics":
+            if arm.parsed.needs_cpu_metric:
                 cause = f"{arm.policy} needs each host's own CPU metric, and {lack}"
                 yield Finding("error", cause, ("policies",))
     if testbed.kind != "quick":

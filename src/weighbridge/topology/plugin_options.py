@@ -36,13 +36,13 @@ def of_campaign(campaign: Campaign, testbed: Testbed) -> Iterator[Finding]:
     scrape_s, own = _longest_scrape_s(testbed, campaign.region), testbed.regions[FIRST_REGION].trial_options
     known = {each.cause for each in _review(_PLAIN, own, scrape_s, ())}
     for arm in (arm for arm in campaign.policies if arm.options):
-        for each in _review(arm.policy, own | arm.options, scrape_s, ()):
+        for each in _review(arm.stated, own | arm.options, scrape_s, ()):
             if each.cause not in known:
                 yield Finding(each.level, f"{arm.name}: {each.cause}", ("policies",))
 
 
 def _review(
-    policy: str, options: Mapping[str, str], scrape_s: float, where: tuple[str, ...]
+    policy: str | policies.Definition, options: Mapping[str, str], scrape_s: float, where: tuple[str, ...]
 ) -> Iterator[Finding]:
     try:
         render(policies.parse(policy), options := _for_review(options))

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from nova_loadaware import policies
 from weighbridge.campaign.definition import Campaign
 from weighbridge.model.findings import Finding
 from weighbridge.model.names import CAMPAIGN_FLAVORS, FIRST_REGION, SCOPE
@@ -176,7 +175,7 @@ def _may_be_in(zone: str, host: str, testbed: Testbed) -> bool:
 
 def _random_arms(campaign: Campaign, flavor: str, hosts: int) -> Iterator[Finding]:
     for arm in campaign.policies:
-        size = policies.parse(arm.policy).settings()["filter_scheduler"]["host_subset_size"]
+        size = arm.parsed.settings()["filter_scheduler"]["host_subset_size"]
         if isinstance(size, int) and 1 < hosts <= size:
             why = f"host_subset_size is {size}, and {hosts} hosts can take it"
             yield Finding("warning", f"{arm.name} places {flavor} at random: {why}", ("policies",))

@@ -14,7 +14,7 @@ def faults_of_campaign(campaign: Campaign) -> Iterator[str]:
             yield f"campaign.workloads: lacks {request.workload!r}"
     for arm in campaign.policies:
         try:
-            policies.parse(arm.policy)
+            policies.parse(arm.stated)
         except ValueError as error:
             yield f"campaign.policies: {error}"
 

@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel, NonNegativeInt
 
-from nova_loadaware import policies
 from weighbridge.campaign.definition import Arm, Campaign
 from weighbridge.campaign.json_files import Time
 from weighbridge.workloads.definition import Resource
@@ -110,7 +109,7 @@ class Trial(BaseModel):
 
         A later gap does not count: overload may cause one, and dropping such trials would flatter a policy.
         """
-        if not (self.telemetry_missing and policies.parse(arm.policy).needs_telemetry):
+        if not (self.telemetry_missing and arm.parsed.needs_telemetry):
             return False
         is_unexplained = not (self.own_placements and self.warnings)  # nothing shows that the gap came later
         return is_unexplained or any(
