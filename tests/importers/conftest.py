@@ -1,5 +1,6 @@
 """A real Prometheus with a made-up history, and a fake Nova and Placement for the real openstacksdk."""
 
+import itertools
 import json
 import re
 import shutil
@@ -28,6 +29,7 @@ GUESTS = [
     ("purged", "cmp2", "instance-4", 1, [(4, 3)]),
     ("glitchy", "cmp1", "instance-5", 0.5, [(4, 0)]),
 ]
+SHARED_DISKS = {"gone": ("network", ""), "paused": ("block", "/dev/disk/by-id/scsi-36001405")}
 RATES = {
     "block_stats_read_bytes": 1e6,
     "block_stats_write_bytes": 2e6,
@@ -49,9 +51,28 @@ def misread(name, value, minutes_ago):
     return value
 
 
+def disks_of(uuid):
+    local = "file", "/var/lib/nova/instances/1/disk"
+    return {"vda": local, "vdb": SHARED_DISKS.get(uuid, local)}
+
+
+def devices(exporter, uuid, counter):
+    if counter.startswith("interface"):
+        return [f',target_device="tap{one}"' for one in "01"]
+    return [
+        f',target_device="{disk}"' + f',source_file="{file}"' * (exporter == "debian")
+        for disk, (_, file) in disks_of(uuid).items()
+    ]
+
+
 def history(exporter, now):
     """OpenMetrics with that exporter's metrics and labels, scraped once a minute."""
     lines = [f'libvirt_up{{instance="cmp1"}} 1 {at}' for at in range(now - 4 * HOUR, now + 1, 60)]
+    for at in range(now - 4 * HOUR, now + 1, 60):  # cmp1's two CPUs are a quarter busy
+        for cpu, (mode, share) in itertools.product("01", {"idle": 0.75, "user": 0.25}.items()):
+            labels = f'instance="cmp1",cpu="{cpu}",mode="{mode}"'
+            lines += [f"node_cpu_seconds_total{{{labels}}} {share * (at - now + 4 * HOUR)} {at}"]
+        lines += [f'node_uname_info{{instance="cmp1",nodename="cmp1"}} 1 {at}']
     for uuid, host, domain, cores, periods in GUESTS:
         labels = f'instance="{host}",domain="{domain}"' + (f',uuid="{uuid}"' if exporter == "debian" else "")
         for at in (at for a, b in periods for at in range(now - a * HOUR, now - b * HOUR + 1, 60)):
@@ -67,7 +88,16 @@ def history(exporter, now):
                 ]
             for name, rate in RATES.items():
                 if uuid != "other-cell" or name.startswith("block"):
-                    values += [(f"{name}_total", f',target_device="{one}"', rate * age) for one in "ab"]
+                    values += [(f"{name}_total", more, rate * age) for more in devices(exporter, uuid, name)]
+            if exporter == "kolla":
+                values += [
+                    (
+                        "block_stats_info",
+                        f',target_device="{disk}",disk_type="{kind}",source_file="{file}"',
+                        1,
+                    )
+                    for disk, (kind, file) in disks_of(uuid).items()
+                ]
             if uuid == "glitchy":
                 values = [
                     (name, more, misread(name, value, (now - at) // 60)) for name, more, value in values
@@ -197,6 +227,7 @@ def nova_records(now):
             server("failed", 1, **{"status": "ERROR", "OS-SRV-USG:launched_at": None}),
             server("gone", 3, deleted=1),
         ],
+        "server_groups": [],
         "flavors": [{"id": "1", "name": "=small", "vcpus": 2, "ram": 2048, "extra_specs": {}}],
         "hypervisors": [hypervisor("cmp1"), hypervisor("cmp3", "disabled"), hypervisor("cmp2")],
         "aggregates": [
@@ -246,6 +277,9 @@ class FakeOpenStack(BaseHTTPRequestHandler):
                 deleted = query.get("deleted") == "True"
                 servers = [one for one in records["servers"] if (one["status"] == "DELETED") == deleted]
                 return self.page("servers", servers, query)
+            case ["compute", _, "os-server-groups"] if "server_groups" in records and query["all_projects"]:
+                first = int(query["offset"])
+                return {"server_groups": records["server_groups"][first : first + int(query["limit"])]}
             case ["compute", _, "flavors", "detail"]:
                 return {"flavors": records["flavors"]}
             case ["placement", "resource_providers"]:

@@ -10,10 +10,10 @@ from weighbridge.cli import app
 from weighbridge.cli.target import Target
 from weighbridge.cloud import Compute
 from weighbridge.errors import WeighbridgeError
-from weighbridge.importers.cloud import import_cloud
+from weighbridge.importers.cloud import ASSUMED_FILTERS, import_cloud
 from weighbridge.importers.prometheus import Prometheus
 from weighbridge.replay.engine import replay
-from weighbridge.scenario import RESOURCES, load
+from weighbridge.scenario import RESOURCES, each_in, load
 
 HOUR = 3600
 
@@ -182,9 +182,9 @@ def unreachable():
 @pytest.mark.parametrize(
     ("options", "running", "filters", "refused"),
     [
-        ([], None, ["ComputeFilter"], 0),
+        ([], None, ASSUMED_FILTERS, 0),
         ([], Own, Own().enabled_filters, 0),
-        ([], unreachable, ["ComputeFilter"], 0),
+        ([], unreachable, ASSUMED_FILTERS, 0),
         ([], lambda: KIT_CLOUD, KIT_CLOUD.enabled_filters, 3),
         (
             ["--filters", "ComputeFilter, CampusFilter"],
@@ -198,8 +198,11 @@ def test_replay_has_the_clouds_filters(
     connection, prometheus, add_vm, tmp_path, monkeypatch, options, running, filters, refused
 ):
     for key, value in {"group_policy": "none", "hide_hypervisor_id": "true", "owner": "ops"}.items():
-        add_vm(key, {key: value})
-    driver = running and SimpleNamespace(own_scheduler=running)  # a fake: the real one asks over ssh
+        add_vm(key, {key: value}, host="cmp3")  # which is disabled, so a policy places them
+    # A fake: the real one asks over ssh.
+    driver = running and SimpleNamespace(
+        own_scheduler=lambda region: running(), kind="existing", testbed=SimpleNamespace(on_lab=False)
+    )
     target = Target(connection, Prometheus(prometheus["kolla"]), "kolla", driver=driver)
     monkeypatch.setattr("weighbridge.cli.importing.reach", lambda *_: target)
     arguments = ["import", "cloud", "--since", "1h", "--out", str(tmp_path / "out"), *options]
@@ -214,3 +217,54 @@ def test_a_login_that_may_not_list_hosts(connection, fake_cloud, prometheus):
     del fake_cloud.records["hypervisors"]
     with pytest.raises(WeighbridgeError, match=r"administrator's login.*Policy does not allow"):
         import_cloud(connection, Prometheus(prometheus["kolla"]))
+
+
+@pytest.mark.parametrize("exporter", ["kolla", "debian"])
+@pytest.mark.parametrize(
+    ("disks", "shared"), [("auto", [0, 1, 1]), ("local", [0, 0, 0]), ("shared", [2, 2, 2])]
+)
+def test_a_disk_on_shared_storage_loads_the_network(connection, prometheus, exporter, disks, shared):
+    source = Prometheus(prometheus[exporter])
+    scenario = import_cloud(connection, source, exporter=exporter, since_s=4 * HOUR, disks=disks)
+    for (vm, hours), count in zip({"old": 2, "gone": 2, "paused": 0.5}.items(), shared, strict=True):
+        # A disk reads 1 MB/s and writes 2, beside 4 Mbit/s that the guest sends itself.
+        expected = [3 * (2 - count), 4 + 16 * count, 30 * (2 - count)]
+        assert demand_at(scenario, vm, hours * HOUR)[2:] == pytest.approx(expected)
+
+
+def test_real_hosts_server_groups_and_the_hosts_own_load_are_recorded(
+    connection, fake_cloud, prometheus, add_vm
+):
+    add_vm("here", host="cmp2")
+    add_vm("on-a-disabled-host", host="cmp3")
+    group = {"policy": "anti-affinity", "rules": {"max_server_per_host": 2}}
+    fake_cloud.records["server_groups"] = [
+        group | {"id": f"g{n}", "members": ["here"] * (n == 150)} for n in range(151)
+    ]
+    scenario = import_cloud(connection, Prometheus(prometheus["kolla"]), since_s=HOUR)
+
+    requests = scenario.requests.set_index("vm")[["host", "server_group"]]
+    assert requests.loc[["here", "on-a-disabled-host"]].to_numpy().tolist() == [["cmp2", "g150"], ["", ""]]
+    assert {name: each.max_server_per_host for name, each in scenario.about.server_groups.items()} == {
+        "g150": 2
+    }
+    assert scenario.measured["time_s"].tolist() == list(range(0, HOUR, 300))
+    assert scenario.measured[["host", "cpu_cores"]].drop_duplicates().to_numpy().tolist() == [["cmp1", 2]]
+    assert "Hosts whose own load Prometheus does not have: 1." in scenario.about.notes
+
+
+def test_a_login_that_may_not_list_server_groups_still_imports(connection, fake_cloud, prometheus):
+    del fake_cloud.records["server_groups"]
+    scenario = import_cloud(connection, Prometheus(prometheus["kolla"]), since_s=HOUR)
+    assert any("server groups" in note for note in scenario.about.notes)
+
+
+def test_each_region_is_a_scenario_and_one_that_fails_is_named(connection, prometheus, tmp_path, monkeypatch):
+    good, bad = (Target(connection, Prometheus(prometheus["kolla"]), each) for each in ("kolla", "debian"))
+    monkeypatch.setattr("weighbridge.cli.importing.reach", lambda *_: good)
+    monkeypatch.setattr("weighbridge.cli.importing.regions_of", lambda *_: {"a/1": good, "b": bad, "c": good})
+    done = CliRunner().invoke(
+        app, ["import", "cloud", "--since=1h", f"--out={tmp_path}/out"], catch_exceptions=False
+    )
+    assert each_in(f"{tmp_path}/out") == [f"{tmp_path}/out/a%2F1", f"{tmp_path}/out/c"]
+    assert "The region b is left out" in done.stdout

@@ -5,14 +5,15 @@ import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import quote
 
 import typer
 
 from weighbridge.cli.options import seconds
 from weighbridge.cli.results_folder import claimed
-from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, Target, reach
-from weighbridge.errors import WeighbridgeError
+from weighbridge.cli.target import AnyInventory, CloudName, Exporter, PrometheusUrl, Target, reach, regions_of
+from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.inputs import DOCUMENT_MB, read_text
 
 if TYPE_CHECKING:
@@ -63,6 +64,10 @@ def save_scenario(make: "Callable[[], Scenario]", out: Path) -> None:
     with claimed(out):
         scenario = make()
         write(scenario, out)
+    _describe(scenario, out)
+
+
+def _describe(scenario: "Scenario", out: Path) -> None:
     print(
         f"Wrote {out}: {len(scenario.hosts):,} hosts, {len(scenario.requests):,} VMs and "
         f"{len(scenario.demand):,} samples over {scenario.duration_s / 3600:,.1f} h."
@@ -135,14 +140,95 @@ def unixbench(
         raise WeighbridgeError(f"{report}: {found.failure}")
 
 
-def _running_filters(target: Target) -> list[str] | None:
+@app.command()
+def opendc(
+    folder: Annotated[Path, typer.Argument(help="A folder with *tasks.parquet and *fragments.parquet.")],
+    out: Out,
+    hosts: Hosts = None,
+    host_count: HostCount = None,
+) -> None:
+    """Import a workload in OpenDC's format."""
+    from weighbridge.importers.opendc import import_opendc
+
+    save_scenario(lambda: import_opendc(folder, hosts_file=hosts, host_count=host_count), out)
+
+
+Since = Annotated[str, typer.Option(help="How far back to read, such as 12h or 30d.")]
+Step = Annotated[str, typer.Option(help="The time between samples.")]
+Region = Annotated[str | None, typer.Option(help="Read only this one.", show_default="every region")]
+DiskCapacity = Annotated[
+    float | None, typer.Option(callback=above_zero, help="A host's disk throughput; else 400 is assumed.")
+]
+NetCapacity = Annotated[
+    float | None,
+    typer.Option(callback=above_zero, help="A host's bandwidth in one direction; else 10000 is assumed."),
+]
+Disks = Annotated[
+    Literal["auto", "local", "shared"] | None,
+    typer.Option(
+        help="Guests' disks on shared storage load the network.", show_default="auto; on a lab, local"
+    ),
+]
+Filters = Annotated[
+    str | None,
+    typer.Option(
+        help="The scheduler's enabled_filters, as in nova.conf.",
+        show_default="an inventory's schedulers are asked; else those for server groups",
+    ),
+]
+
+
+def _running_filters(target: Target, region: str) -> list[str] | None:
     if not target.driver:
         return None
     try:
-        return list(target.driver.own_scheduler().enabled_filters)
+        return list(target.driver.own_scheduler(region).enabled_filters)
     except WeighbridgeError as error:  # the rest of an import needs no ssh
         print(f"warning: the schedulers' filters cannot be read: {error}", file=sys.stderr)
         return None
+
+
+def read_regions(
+    first: Target, cloud: str | None, only: str | None, filters: str | None, disks: Disks, **how: Any
+) -> "dict[str, Scenario]":
+    """Each has its own scheduler, and so its own scenario. One that cannot be read is left out."""
+    from weighbridge.importers.cloud import import_cloud
+
+    regions = regions_of(first, cloud)
+    if only and only not in regions:
+        raise InputError(f"--region: the cloud has no {only!r}; it has {', '.join(regions) or 'one region'}")
+    is_lab = first.driver and first.driver.testbed.on_lab
+    found, failures = {}, []
+    for name, target in ({only: regions[only]} if only else regions).items():
+        try:
+            found[name] = import_cloud(
+                target.connection,
+                target.prometheus,
+                target.computes,
+                exporter=target.exporter,
+                filters=_running_filters(target, name)
+                if filters is None
+                else filters.replace(",", " ").split(),
+                disks=disks or ("local" if is_lab else "auto"),
+                **how,
+            )
+        except WeighbridgeError as error:
+            if only or len(regions) == 1 or isinstance(error, InputError):
+                raise
+            failures.append(f"The region {name} is left out: {error}.")
+    if not found:
+        raise WeighbridgeError("\n".join(failures))
+    for scenario in found.values():
+        scenario.about.notes.extend(failures)
+    return found
+
+
+def save_regions(scenarios: "dict[str, Scenario]", out: Path) -> None:
+    from weighbridge.scenario.folder import write
+
+    for name, scenario in scenarios.items():
+        write(scenario, folder := out / quote(name, safe=" ") if len(scenarios) > 1 else out)
+        _describe(scenario, folder)
 
 
 @app.command()
@@ -152,43 +238,25 @@ def cloud(
     cloud: CloudName = None,
     prometheus: PrometheusUrl = None,
     exporter: Exporter = None,
-    since: Annotated[str, typer.Option(help="How far back to read, such as 12h or 30d.")] = "1d",
-    step: Annotated[str, typer.Option(help="The time between samples.")] = "5m",
-    disk_mbyte_s: Annotated[
-        float | None, typer.Option(callback=above_zero, help="A host's disk throughput; else 400 is assumed.")
-    ] = None,
-    net_mbit_s: Annotated[
-        float | None,
-        typer.Option(callback=above_zero, help="A host's bandwidth in one direction; else 10000 is assumed."),
-    ] = None,
-    filters: Annotated[
-        str | None,
-        typer.Option(
-            help="The scheduler's enabled_filters, as in nova.conf.",
-            show_default="an inventory's schedulers are asked; else ComputeFilter",
-        ),
-    ] = None,
+    region: Region = None,
+    since: Since = "1d",
+    step: Step = "5m",
+    disk_mbyte_s: DiskCapacity = None,
+    net_mbit_s: NetCapacity = None,
+    disks: Disks = None,
+    filters: Filters = None,
     spread: Spread = 0,
     seed: Seed = 0,
 ) -> None:
     """Import a live cloud's hosts, VMs and recorded load, changing nothing there."""
-    from weighbridge.importers.cloud import import_cloud
+    from weighbridge.scenario.folder import require_vacant
 
-    since_s, step_s = seconds("--since", since), seconds("--step", step)
+    period = {"since_s": seconds("--since", since), "step_s": seconds("--step", step)}
+    capacities = {"disk_mbyte_s": disk_mbyte_s, "net_mbit_s": net_mbit_s}
     target = reach(inventory, cloud, prometheus, exporter)
-    save_scenario(
-        lambda: import_cloud(
-            target.connection,
-            target.prometheus,
-            target.computes,
-            exporter=target.exporter,
-            filters=_running_filters(target) if filters is None else filters.replace(",", " ").split(),
-            since_s=since_s,
-            step_s=step_s,
-            disk_mbyte_s=disk_mbyte_s,
-            net_mbit_s=net_mbit_s,
-            spread=spread,
-            seed=seed,
-        ),
-        out,
-    )
+    require_vacant(out)
+    with claimed(out):
+        found = read_regions(
+            target, cloud, region, filters, disks, **period, **capacities, spread=spread, seed=seed
+        )
+        save_regions(found, out)

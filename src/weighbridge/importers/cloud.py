@@ -12,10 +12,11 @@ from openstack.connection import Connection
 from weighbridge.cloud import Compute
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.importers.arrivals import spread_arrivals
-from weighbridge.importers.guest_load import Exporter, rate_window_s, read_load, watched_steps
+from weighbridge.importers.guest_load import Disks, Exporter, rate_window_s, read_load, watched_steps
+from weighbridge.importers.host_load import read_host_load
 from weighbridge.importers.impossible import remove_impossible
 from weighbridge.importers.notes import counted
-from weighbridge.importers.nova_inventory import read_hosts, read_vms
+from weighbridge.importers.nova_inventory import read_groups, read_hosts, read_vms
 from weighbridge.importers.pinning import shared_part
 from weighbridge.importers.prometheus import Prometheus
 from weighbridge.scenario import RESOURCES, About, Scenario, build, units
@@ -25,8 +26,8 @@ from weighbridge.scenario.model import LONGEST_S
 ASSUMED_CAPACITY = {"disk_mbyte_s": 400, "net_mbit_s": 10000}
 # A shorter silence is taken for missed scrapes, and a longer one for a guest that was off.
 SILENCE_MEANS_OFF_S = 900
-# No API tells a cloud's filters. This one passes every host that is up, so it refuses no VM that ran.
-ASSUMED_FILTERS = ["ComputeFilter"]
+# No API tells a cloud's filters. Nova takes no server group without its filter, so these are safe.
+ASSUMED_FILTERS = ["ComputeFilter", "ServerGroupAntiAffinityFilter", "ServerGroupAffinityFilter"]
 
 
 def import_cloud(
@@ -36,6 +37,7 @@ def import_cloud(
     *,
     exporter: Exporter = "kolla",
     filters: Sequence[str] | None = None,
+    disks: Disks = "auto",
     since_s: int = 86400,
     step_s: int = 300,
     disk_mbyte_s: float | None = None,
@@ -56,6 +58,7 @@ def import_cloud(
     with cloud_errors("cannot read the cloud, which takes an administrator's login"):
         hosts, aggregates = read_hosts(connection, tally)
         vms = read_vms(connection, times.start, tally)
+        groups, group_of = read_groups(connection, tally)
     if vms.empty:
         raise WeighbridgeError("no VM ran in that period; try a longer --since")
     listed = set(vms["vm"])
@@ -66,7 +69,7 @@ def import_cloud(
     given = {"disk_mbyte_s": disk_mbyte_s, "net_mbit_s": net_mbit_s}
     capacities = _add_capacities(hosts, computes or {}, given, tally)
 
-    recorded, unrecorded = read_load(prometheus, exporter, times, window_s, len(listed))
+    recorded, unrecorded = read_load(prometheus, exporter, times, window_s, len(listed), disks)
     load = remove_impossible(recorded, vms, capacities, tally)
     if not load:
         raise WeighbridgeError(f"none of the {len(recorded)} guests in Prometheus is a VM of this cloud")
@@ -78,7 +81,8 @@ def import_cloud(
     if vms.empty:
         raise WeighbridgeError("Nova and Prometheus disagree on when the VMs ran; check their clocks")
 
-    requests = _requests(vms, start, end, set(hosts["zone"]), tally)
+    requests = _requests(vms, start, end, hosts, tally)
+    requests["server_group"] = [group_of.get(vm, "") for vm in requests["vm"]]
     times = range(start, end, step_s)
     watched = watched_steps(prometheus, times)
     tally["Steps in which no exporter was scraped, through which the last sample holds"] = len(times) - len(
@@ -89,10 +93,12 @@ def import_cloud(
     room_s = spread * np.minimum(requests["lifetime_s"].to_numpy(), end - start) * older
     requests, demand = spread_arrivals(requests, demand, room_s, step_s, seed)
 
-    when = f"within the first {spread:.0%} of their time" if spread else "at 0 s, before any load is seen"
+    when = f"within the first {spread:.0%} of their time" if spread else "at 0 s, on the hosts that they have"
     tally[f"VMs that were there already, and arrive {when}"] = int(older.sum())
     notes = counted(tally)
     notes += [f"Prometheus has no guest's {column}, so that demand is 0." for column in unrecorded]
+    measured, remark = read_host_load(prometheus.hosts(window_s), hosts, times)
+    notes += [remark] if remark else []
     if window_s > step_s:
         notes.append(f"Each sample is a mean over {window_s} s, since a rate needs several scrapes.")
     if exporter == "debian":
@@ -109,8 +115,9 @@ def import_cloud(
         duration_s=end - start,
         aggregates={name: aggregates[name] for name in sorted(set().union(*hosts["aggregates"]))},
         filters=ASSUMED_FILTERS if filters is None else list(filters),
+        server_groups={name: groups[name] for name in sorted(set(requests["server_group"]) - {""})},
     )
-    return build("cloud", hosts, requests, demand, about)
+    return build("cloud", hosts, requests, demand, about, measured)
 
 
 def _add_capacities(
@@ -135,14 +142,22 @@ def _add_capacities(
     return {rate: hosts[rate].max() for rate in known}
 
 
-def _requests(vms: pd.DataFrame, start: int, end: int, zones: set[str], tally: Counter[str]) -> pd.DataFrame:
+def _requests(
+    vms: pd.DataFrame, start: int, end: int, hosts: pd.DataFrame, tally: Counter[str]
+) -> pd.DataFrame:
     requests = vms.sort_values(["created", "vm"], ignore_index=True)
     requests["arrival_s"] = (requests["created"] - start).clip(lower=0)
     departure_s = requests["deleted"].where(requests["deleted"] < end, np.inf) - start
     requests["lifetime_s"] = (departure_s - requests["arrival_s"]).clip(lower=1)
-    homeless = ~requests["zone"].isin({"", *zones})
+    homeless = ~requests["zone"].isin({"", *hosts["zone"]})
     tally["VMs freed from a zone that has no host now"] = int(homeless.sum())
     requests["zone"] = requests["zone"].mask(homeless, "")
+    # A service with several nodes has a row for each, under the node's name.
+    by_node = requests["node"].where(requests["node"].isin(hosts["host"]), "")
+    requests["host"] = requests["host"].where(requests["host"].isin(hosts["host"]), by_node)
+    tally["VMs whose real host is not among the hosts, so that every policy places them"] = (
+        requests["host"] == ""
+    ).sum()
     return requests
 
 

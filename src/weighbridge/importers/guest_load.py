@@ -12,6 +12,7 @@ from weighbridge.errors import WeighbridgeError
 from weighbridge.importers.prometheus import Prometheus, RejectedError
 
 Exporter = Literal["kolla", "debian"]
+Disks = Literal["auto", "local", "shared"]  # where guests' disks are; auto goes by the exporter's labels
 
 POINTS_PER_SERIES = 10_000  # Prometheus refuses more than 11,000
 POINTS_PER_ANSWER = 500_000
@@ -25,6 +26,13 @@ _COUNTERS = {
     "disk_iops": (["block_stats_read_requests", "block_stats_write_requests"], 1),
     "net_mbit_s": (["interface_stats_receive_bytes", "interface_stats_transmit_bytes"], 8e-6),
 }
+# What a guest reads from shared storage, its host receives, and what it writes, its host sends.
+_OVER_THE_NETWORK = {
+    "interface_stats_receive_bytes": "block_stats_read_bytes",
+    "interface_stats_transmit_bytes": "block_stats_write_bytes",
+}
+# Nova gives Ceph's disks no file. Those on iSCSI, Fibre Channel and NVMe-oF are devices, and NFS is mounted.
+_SHARED_SOURCE = "/dev/(disk/by-|dm-|mapper/mpath|sd|nvme|rbd).*|.*/nova/mnt/.*"
 _MEMORY = {
     "kolla": "libvirt_domain_memory_stats_rss_bytes",
     "debian": "libvirt_domain_info_memory_usage_bytes",  # the balloon's size; it has nothing closer
@@ -32,7 +40,7 @@ _MEMORY = {
 _UUID_LABEL = {"kolla": "instance_id", "debian": "uuid"}
 
 
-def queries(exporter: Exporter, window_s: int) -> dict[str, list[str]]:
+def queries(exporter: Exporter, window_s: int, disks: Disks = "local") -> dict[str, list[str]]:
     """For each demand column, PromQL for each direction that it has: a series for each guest's UUID."""
     window, label = f"[{window_s}s]", _UUID_LABEL[exporter]
 
@@ -49,11 +57,33 @@ def queries(exporter: Exporter, window_s: int) -> dict[str, list[str]]:
         # The fall may lie a scrape before the window. Dividing by 0 makes such a rate infinite or NaN.
         counter = f"libvirt_domain_{name}_total"
         steady = f"(resets({counter}[{window_s + min(window_s, _LONGEST_SCRAPE_S)}s]) == bool 0)"
-        return by_guest("sum", f"(rate({counter}{window}) / {steady})")
+        return f"(rate({counter}{window}) / {steady})"
+
+    def is_shared(name: str) -> str:
+        if exporter == "kolla":
+            series, more = "libvirt_domain_block_stats_info", 'disk_type="network"'
+        else:
+            series, more = f"libvirt_domain_{name}_total", 'source_file=""'
+        either = (
+            f"last_over_time({series}{{{each}}}{window})"
+            for each in (more, f'source_file=~"{_SHARED_SOURCE}"')
+        )
+        return f"on (instance, domain, target_device) ({' or '.join(either)})"
+
+    def load(name: str) -> str:
+        own, disk = rate(name), _OVER_THE_NETWORK.get(name)
+        if disks == "local":
+            return own
+        if disk:  # a disk and an interface never have the same target_device
+            shared = rate(disk) if disks == "shared" else f"({rate(disk)} and {is_shared(disk)})"
+            return f"({own} or {shared})"
+        if name.startswith("block"):
+            return f"({own} * 0)" if disks == "shared" else f"(({own} unless {is_shared(name)}) or {own} * 0)"
+        return own
 
     return {
         **{
-            column: [f"{rate(name)} * {factor}" for name in names]
+            column: [f"{by_guest('sum', load(name))} * {factor}" for name in names]
             for column, (names, factor) in _COUNTERS.items()
         },
         # A migrating guest is on two hosts at once.
@@ -73,7 +103,12 @@ def rate_window_s(prometheus: Prometheus, end: int, step_s: int) -> int:
 
 
 def read_load(
-    prometheus: Prometheus, exporter: Exporter, times: range, window_s: int, guests: int
+    prometheus: Prometheus,
+    exporter: Exporter,
+    times: range,
+    window_s: int,
+    guests: int,
+    disks: Disks = "local",
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """Each UUID's load over the steps that start at `times`, and the columns for which there was none.
 
@@ -82,7 +117,7 @@ def read_load(
     chunk = min(POINTS_PER_SERIES, math.ceil(POINTS_PER_ANSWER / guests))
     columns: dict[str, dict[str, pd.Series]] = defaultdict(dict)
     empty = []
-    for column, directions in queries(exporter, window_s).items():
+    for column, directions in queries(exporter, window_s, disks).items():
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
         for query in directions:
             for series in _in_parts(prometheus, query, times, chunk):

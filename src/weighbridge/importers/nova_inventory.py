@@ -1,22 +1,26 @@
 """A live cloud's hosts and VMs, read from Nova and Placement."""
 
+import itertools
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from http import HTTPStatus
 from typing import Any
 
 import pandas as pd
 from openstack.connection import Connection
+from openstack.exceptions import raise_from_response
 
 from weighbridge.errors import WeighbridgeError
 from weighbridge.scenario import RESOURCES
-from weighbridge.scenario.model import DEFAULT_ZONE
+from weighbridge.scenario.model import DEFAULT_ZONE, ServerGroup
 
 UNLIMITED_DISK_GB = 10**9
 _HINTS = {f"loadaware:{resource}": f"expect_{resource}" for resource in RESOURCES}
 _MODELLED_SCOPES = ("aggregate_instance_extra_specs", "loadaware")
+_GROUPS_IN_A_PAGE = 100
 _PINNING = ("dedicated", "mixed")
 
 
@@ -43,6 +47,7 @@ def read_hosts(connection: Connection, tally: Counter[str]) -> tuple[pd.DataFram
         rows.append(
             {
                 "host": service if nodes_of[service] == 1 else hypervisor.name,
+                "node": hypervisor.name,
                 "zone": next((one.availability_zone for one in own if one.availability_zone), DEFAULT_ZONE),
                 "aggregates": tuple(sorted(aggregate.name for aggregate in own)),
                 **size,
@@ -111,6 +116,7 @@ def read_vms(connection: Connection, since: int, tally: Counter[str]) -> pd.Data
                 "profile": flavor.original_name,
                 "zone": server.pinned_availability_zone or "",
                 "host": server.compute_host,
+                "node": server.hypervisor_hostname,
                 "pinned": _is_pinned(
                     flavor.extra_specs, {} if from_volume else server.image.properties or {}
                 ),
@@ -118,6 +124,24 @@ def read_vms(connection: Connection, since: int, tally: Counter[str]) -> pd.Data
             }
         )
     return pd.DataFrame(rows)
+
+
+def read_groups(connection: Connection, tally: Counter[str]) -> tuple[dict[str, ServerGroup], dict[str, str]]:
+    """Every project's server groups by UUID, and each member's group. Nova lists no deleted member."""
+    groups, group_of = {}, dict[str, str]()
+    for offset in itertools.count(0, _GROUPS_IN_A_PAGE):  # this API gives no link to a next page
+        asked = {"all_projects": True, "limit": _GROUPS_IN_A_PAGE, "offset": offset}
+        answer = connection.compute.get("/os-server-groups", params=asked, microversion="2.64")
+        if answer.status_code == HTTPStatus.FORBIDDEN:
+            tally["Requests for server groups that this login is refused, so those are not known"] += 1
+            break
+        raise_from_response(answer)
+        for group in (page := answer.json()["server_groups"]):
+            groups[group["id"]] = ServerGroup(policy=group["policy"], **group["rules"])
+            group_of |= dict.fromkeys(group["members"], group["id"])
+        if len(page) < _GROUPS_IN_A_PAGE:
+            break
+    return groups, group_of
 
 
 def _is_pinned(specs: Mapping[str, str], image: Mapping[str, str]) -> bool:

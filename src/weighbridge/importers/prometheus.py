@@ -1,11 +1,13 @@
 """The plugin's Prometheus client and options, for the kit's own questions."""
 
+import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from nova_loadaware.options import Settings, typed
+from nova_loadaware.prometheus import PrometheusSource
 from nova_loadaware.samples import TelemetryError
 from nova_loadaware.telemetry.prometheus_client import NOT_A_RESULT, Client, QueryRejectedError
 from weighbridge.cloud import Cloud
@@ -44,10 +46,15 @@ class Prometheus:
         self._has_options = options is not None
         if options is None:
             options = {name: os.environ.get(name.upper(), "") for name in _LOGIN}
-        given = {name: value for name, value in options.items() if name.startswith("prometheus_") and value}
+        given = {
+            name: value
+            for name, value in options.items()
+            if value and (name.startswith("prometheus_") or name.endswith(("_query", "host_label")))
+        }
         texts = on_this_machine({"prometheus_timeout": _TIMEOUT_S, **given, "prometheus_url": url})
         try:
-            self._client = Client(Settings(**typed(texts)))
+            self._settings = Settings(**typed(texts))
+            self._client = Client(self._settings)
         except ValueError as error:
             raise InputError(self._as_given(error)) from None
         self.name = self._client.name
@@ -55,6 +62,10 @@ class Prometheus:
     @classmethod
     def of(cls, cloud: Cloud) -> Self:
         return cls(cloud.prometheus_url, cloud.loadaware | cloud.login())
+
+    def hosts(self, window_s: int) -> PrometheusSource:
+        """The hosts' load by the plugin's own queries, with rates over that window."""
+        return PrometheusSource(dataclasses.replace(self._settings, rate_window=window_s))
 
     def ask(self, endpoint: str, **parameters: Any) -> list[dict[str, Any]]:
         try:

@@ -11,18 +11,12 @@ import pandas as pd
 
 from weighbridge.errors import InputError, file_errors
 from weighbridge.importers.arrivals import spread_arrivals
+from weighbridge.importers.fleets import DISK_GB_PER_VCPU, given_hosts, made_up_hosts
 from weighbridge.importers.formats import STEP_S, TraceFormat
 from weighbridge.importers.notes import counted
-from weighbridge.inputs import archive_files, is_archive, read_bytes, read_unpacked, unpacked_name
+from weighbridge.inputs import archive_files, is_archive, read_unpacked, unpacked_name
 from weighbridge.scenario import RESOURCES, About, Scenario, build, units
-from weighbridge.scenario.model import HOSTS
-from weighbridge.scenario.tables import read_table
-from weighbridge.scenario.validation import checked_hosts
 
-DISK_GB_PER_VCPU = 20
-USUAL_HOST = {"vcpus": 32, "ram_mb": 262144, "disk_gb": 4000}
-CPU_ALLOCATION_RATIO = 4
-FILL = 0.8  # of the allocation that runs out first
 LONGEST_SPAN_DAYS = 1000
 
 
@@ -47,9 +41,7 @@ def import_trace(
 
     `period` names the folder to read, where the source holds several.
     """
-    if hosts_file and host_count:
-        raise InputError("give --hosts or --host-count, not both")
-    hosts = _read_hosts(hosts_file) if hosts_file else None
+    hosts = given_hosts(hosts_file, host_count)
     tally: Counter[str] = Counter()
     vms = _read_vms(trace, source, period, tally)
     requests, demand = _tables(source, vms)
@@ -61,20 +53,12 @@ def import_trace(
         f"The trace has no arrivals: a VM arrives within the first {spread:.0%} of its record (seed {seed})."
     ]
     if hosts is None:
-        hosts = _fleet(requests, host_count)
-        shape = "{vcpus} vCPUs, {ram_mb} MB, {disk_mbyte_s} MB/s and {net_mbit_s} Mbit/s"
-        notes.append(f"The trace has no hosts: made up {len(hosts)} with {shape.format(**hosts.iloc[0])}.")
+        hosts, note = made_up_hosts(requests, host_count, requests.sum(numeric_only=True))
+        notes.append(note)
     notes += [trace.note] if trace.note else []
     notes += counted(tally)
     about = About(title=trace.title, credit=trace.credit, notes=notes, sampling_interval_s=STEP_S)
     return build(source.name, hosts, requests, demand, about)
-
-
-def _read_hosts(path: Path) -> pd.DataFrame:
-    table = read_table(str(path), read_bytes(path), HOSTS)
-    if unknown := table.unknown_columns(HOSTS):  # they would not reach the new folder, which warns of them
-        raise InputError("\n".join(f"{path}: {each}" for each in unknown))
-    return checked_hosts(table)
 
 
 def _files(
@@ -178,15 +162,3 @@ def _tables(source: Path, vms: list[_Vm]) -> tuple[pd.DataFrame, pd.DataFrame]:
     demand["vm"] = pd.Categorical.from_codes(codes, pd.Index(requests["vm"]))
     demand["time_s"] = (demand.index - first.min()) * STEP_S
     return requests, demand
-
-
-def _fleet(requests: pd.DataFrame, count: int | None) -> pd.DataFrame:
-    """Equal hosts, each big enough for the biggest VM."""
-    host = {size: max(usual, int(requests[size].max())) for size, usual in USUAL_HOST.items()}
-    allocatable = host | {"vcpus": host["vcpus"] * CPU_ALLOCATION_RATIO}
-    needed = max(requests[size].sum() / amount for size, amount in allocatable.items())
-    count = count or math.ceil(needed / FILL)
-    names = [f"host-{number:0{len(str(count))}}" for number in range(1, count + 1)]
-    return pd.DataFrame({"host": names}).assign(
-        **host, cpu_allocation_ratio=CPU_ALLOCATION_RATIO, disk_mbyte_s=400, net_mbit_s=1000
-    )

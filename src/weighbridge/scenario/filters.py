@@ -1,8 +1,9 @@
 """Which of a scenario's filters replay can run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from nova_loadaware.policies import KIT_CLOUD
+from nova_loadaware.policies import KIT_CLOUD, Definition
 from weighbridge.scenario.cells import suggestion
 
 EXTRA_SPECS = "AggregateInstanceExtraSpecsFilter"
@@ -19,9 +20,13 @@ _RUNNABLE = (
     "SameHostFilter",
     "SimpleCIDRAffinityFilter",
 )
+_BEYOND_POLICIES = {
+    "AggregateMultiTenancyIsolation": "a scenario has no projects",
+    "MetricsFilter": "a scenario does not hold the computes' metrics",
+}
 # With Nova's defaults in place of what they lack, these would refuse VMs that the cloud took.
 _LACKING = {
-    "AggregateMultiTenancyIsolation": "a scenario has no projects",
+    **_BEYOND_POLICIES,
     "AvailabilityZoneFilter": "replay's Placement keeps VMs to their zones already",
     "LoadFilter": "it belongs to a policy, such as headroom+filter",
     **dict.fromkeys(
@@ -30,7 +35,6 @@ _LACKING = {
             "AggregateNumInstancesFilter",
             "IoOpsFilter",
             "IsolatedHostsFilter",
-            "MetricsFilter",
             "NumInstancesFilter",
         ),
         "a scenario does not hold its options from nova.conf",
@@ -43,6 +47,27 @@ def runnable(stated: Sequence[str] | None) -> tuple[str, ...]:
     if stated is None:
         return KIT_CLOUD.enabled_filters
     return tuple(name for name in dict.fromkeys(stated) if name in _RUNNABLE)
+
+
+def within_reach(policy: Definition) -> Definition:
+    """Without the filters that would refuse VMs for what a scenario lacks."""
+    enabled = ",".join(name for name in policy.listed("enabled_filters") if name not in _BEYOND_POLICIES)
+    section = {**policy.nova.get("filter_scheduler", {}), "enabled_filters": enabled}
+    kept = [name for name in policy.filters if name not in _BEYOND_POLICIES]
+    return replace(policy, filters=kept, nova=policy.nova | {"filter_scheduler": section})
+
+
+def remarks(policy: Definition, stated: Sequence[str] | None) -> list[str]:
+    """On the filters that a policy asks for."""
+    said = [
+        f"replay leaves out the filter {name}, since {why}"
+        for name, why in _BEYOND_POLICIES.items()
+        if name in policy.filter_names
+    ]
+    more = [name for name in within_reach(policy).listed("enabled_filters") if name not in runnable(stated)]
+    if more:
+        said.append(f"its enabled_filters add {', '.join(more)} to the scenario's, which bind it alone")
+    return said
 
 
 def left_out(stated: Sequence[str] | None) -> list[str]:

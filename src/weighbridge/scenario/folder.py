@@ -14,18 +14,21 @@ from weighbridge.errors import InputError, file_errors
 from weighbridge.inputs import read_bytes
 from weighbridge.scenario.cells import join_names, join_pairs, suggestion, to_cell
 from weighbridge.scenario.documents import read_document
-from weighbridge.scenario.model import DEMAND, FORMAT, HOSTS, REQUESTS, About, Column, Scenario
+from weighbridge.scenario.model import DEMAND, FORMAT, HOSTS, MEASURED, REQUESTS, About, Column, Scenario
 from weighbridge.scenario.tables import Table, read_table
 from weighbridge.scenario.validation import assemble
 
 TABLES = {"hosts.csv": HOSTS, "requests.csv": REQUESTS, "demand.csv": DEMAND}
+_MEASURED = "measured.csv"
 _SPELLINGS: dict[str, Callable[[Any], str]] = {"text": str, "names": join_names, "pairs": join_pairs}
 
 
 def read_folder(folder: Path) -> Scenario:
     about_file = _find(folder, "scenario.yml", "scenario.yaml")
     about = read_document(about_file, About, FORMAT) if about_file else About()
-    tables = (_read(folder, name) for name in TABLES)
+    tables = [_read(folder, name) for name in TABLES]
+    if path := _find(folder, _MEASURED):
+        tables.append(read_table(str(path), read_bytes(path), MEASURED))
     scenario = assemble(folder.resolve().name, about, str(about_file), *tables)
     skipped = [
         f"{path}: is not read{near}"
@@ -62,7 +65,7 @@ def write(scenario: Scenario, folder: Path) -> None:
     require_vacant(folder)
     target = folder.resolve()
     about = {"format": FORMAT, **scenario.about.model_dump(exclude_defaults=True)}
-    frames = (scenario.hosts, scenario.requests, scenario.demand)
+    frames = (scenario.hosts, scenario.requests, scenario.demand, scenario.measured)
     with file_errors(f"{folder}: cannot write the scenario"):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".weighbridge-", dir=target.parent) as scratch:
@@ -71,8 +74,9 @@ def write(scenario: Scenario, folder: Path) -> None:
             (draft / "scenario.yml").write_bytes(
                 yaml.safe_dump(about, sort_keys=False, allow_unicode=True, encoding="utf-8")
             )
-            for (name, columns), frame in zip(TABLES.items(), frames, strict=True):
-                _spelt(frame, columns).to_csv(draft / name, index=False, lineterminator="\n")
+            for (name, columns), frame in zip((TABLES | {_MEASURED: MEASURED}).items(), frames, strict=True):
+                if frame is not None:
+                    _spelt(frame, columns).to_csv(draft / name, index=False, lineterminator="\n")
             draft.rename(target)  # fails if the folder has gained files meanwhile
 
 

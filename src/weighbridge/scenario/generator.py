@@ -24,11 +24,11 @@ VARIABILITY = np.array([1, 0.25, 1, 1])
 FOLLOWS_DAY = np.array([1, 0, 1, 1])
 
 
-def generate(path: Path, seed: int | None = None) -> Scenario:
-    """Generate the scenario that a recipe describes; `seed` replaces the recipe's own."""
+def generate(path: Path, seed: int | None = None, draw: int = 0) -> Scenario:
+    """Generate the scenario that a recipe describes. `seed` replaces its own, and `draw` is added to that."""
     recipe = read_document(path, Recipe, RECIPE_FORMAT)
     name = path.stem if seed is None else f"{path.stem}-{seed}"
-    seed = recipe.seed if seed is None else seed
+    seed = (recipe.seed if seed is None else seed) + draw
     requests = _requests(recipe, seed)
     about = About(
         **recipe.model_dump(include=set(About.model_fields) - {"notes"}),

@@ -1,4 +1,4 @@
-"""What a scenario holds, and the columns of its three tables."""
+"""What a scenario holds, and the columns of its tables."""
 
 import math
 from dataclasses import dataclass
@@ -18,6 +18,11 @@ LONGEST_S = 10 * 365 * 86400
 Seconds = Annotated[float, Field(gt=0, le=LONGEST_S)]
 
 
+class ServerGroup(UserModel):
+    policy: Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"]
+    max_server_per_host: int = Field(default=1, ge=1)  # for anti-affinity
+
+
 class About(UserModel):
     """The optional scenario.yml."""
 
@@ -29,6 +34,7 @@ class About(UserModel):
     duration_s: Seconds | None = None
     aggregates: dict[str, dict[str, Text]] = Field(default_factory=dict)  # name -> metadata
     filters: list[str] | None = None  # the scheduler's enabled_filters
+    server_groups: dict[str, ServerGroup] = Field(default_factory=dict)
 
     @field_validator("filters", mode="before")
     @classmethod
@@ -53,7 +59,7 @@ class Scenario:
     # `aggregates` holds tuples of names; `disk_iops` is NaN where undeclared.
     hosts: pd.DataFrame
     # In order of arrival, then of the file. `lifetime_s` is inf for a VM that stays, a missing hint is NaN,
-    # a missing profile or zone is "", and `extra_specs` holds dicts.
+    # a missing profile, zone, host or server_group is "", and `extra_specs` holds dicts.
     requests: pd.DataFrame
     # Sorted by VM, then time. `vm` is categorical, and its codes are rows of `requests`. A sample holds until
     # the VM's next; before the first, the VM demands nothing. Samples may lie outside the VM's life.
@@ -62,6 +68,8 @@ class Scenario:
     duration_s: float
     # What is legal but probably not meant. Whoever loads a scenario for a user shows these.
     warnings: tuple[str, ...] = ()
+    # What a cloud's hosts really showed: the mean from `time_s` to one sampling interval later, or NaN.
+    measured: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -104,10 +112,17 @@ REQUESTS = (
     *(Column(f"expect_{resource}", required=False, default=math.nan) for resource in RESOURCES),
     Column("zone", "text", required=False, default=""),
     Column("extra_specs", "pairs", required=False, default=""),
+    Column("host", "text", required=False, default=""),
+    Column("server_group", "text", required=False, default=""),
 )
 DEMAND = (
     Column("vm", "text"),
     Column("time_s", "seconds"),
     *(Column(resource) for resource in RESOURCES),
     Column("disk_iops", required=False, default=0),
+)
+MEASURED = (
+    Column("host", "text"),
+    Column("time_s", "seconds"),
+    *(Column(resource, required=False, default=math.nan) for resource in RESOURCES),
 )

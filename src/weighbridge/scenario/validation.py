@@ -1,7 +1,7 @@
-"""Turn three tables into a Scenario, or say which row is wrong and why."""
+"""Turn tables into a Scenario, or say which row is wrong and why."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,27 +10,40 @@ import pandas as pd
 from weighbridge.errors import InputError
 from weighbridge.scenario import doubts, eligibility
 from weighbridge.scenario.cells import split_names, split_pairs
-from weighbridge.scenario.model import DEMAND, HOSTS, LONGEST_S, REQUESTS, About, Column, Scenario
+from weighbridge.scenario.model import DEMAND, HOSTS, LONGEST_S, MEASURED, REQUESTS, About, Column, Scenario
 from weighbridge.scenario.tables import Table
 
 LARGEST = 1e15  # whole numbers are exact below this
 
 
 def build(
-    name: str, hosts: pd.DataFrame, requests: pd.DataFrame, demand: pd.DataFrame, about: About | None = None
+    name: str,
+    hosts: pd.DataFrame,
+    requests: pd.DataFrame,
+    demand: pd.DataFrame,
+    about: About | None = None,
+    measured: pd.DataFrame | None = None,
 ) -> Scenario:
     """Make a scenario from tables in memory, with the same defaults and checks as for files."""
     tables = {"hosts": hosts, "requests": requests, "demand": demand}
+    tables |= {} if measured is None else {"measured": measured}
     checked = (Table(f"{name}: {part}", frame.reset_index(drop=True)) for part, frame in tables.items())
     return assemble(name, about or About(), name, *checked)
 
 
 def assemble(
-    name: str, about: About, about_source: str, hosts: Table, requests: Table, demand: Table
+    name: str,
+    about: About,
+    about_source: str,
+    hosts: Table,
+    requests: Table,
+    demand: Table,
+    measured: Table | None = None,
 ) -> Scenario:
     warnings = [
         f"{table.source}: ignored the {unknown}"
-        for table, columns in ((hosts, HOSTS), (requests, REQUESTS), (demand, DEMAND))
+        for table, columns in ((hosts, HOSTS), (requests, REQUESTS), (demand, DEMAND), (measured, MEASURED))
+        if table
         for unknown in table.unknown_columns(columns)
     ]
     if about.sampling_interval_s % 1:
@@ -38,6 +51,11 @@ def assemble(
         raise InputError(f"{about_source}: {interval}; the plugin samples in whole seconds")
     zones = set(checked_hosts(hosts)["zone"])
     _check_requests(requests, zones, about.duration_s)
+    _require_known(requests, "host", hosts.frame["host"], "hosts.csv")
+    _require_known(requests, "server_group", about.server_groups, "server_groups in scenario.yml")
+    if measured:
+        _complete(measured, MEASURED)
+        _require_known(measured, "host", hosts.frame["host"], "hosts.csv")
     arrivals = requests.frame.sort_values("arrival_s", kind="stable", ignore_index=True)
     _drop_samples(demand, requests.commented - set(arrivals["vm"]))
     samples = _ordered_samples(demand, arrivals["vm"])
@@ -49,7 +67,15 @@ def assemble(
         *doubts.of_demand(demand, samples, arrivals, hosts.frame),
     ]
     duration_s = about.duration_s or _natural_end(arrivals, samples, about.sampling_interval_s)
-    return Scenario(name, about, hosts.frame, arrivals, samples, float(duration_s), tuple(warnings))
+    seen = measured.frame if measured else None
+    return Scenario(name, about, hosts.frame, arrivals, samples, float(duration_s), tuple(warnings), seen)
+
+
+def _require_known(table: Table, column: str, known: Iterable[str], where: str) -> None:
+    named = table.frame[column]
+    table.refuse_any(
+        ~named.isin({"", *known}), lambda row: f"unknown {column} {named.iloc[row]!r}, which {where} lacks"
+    )
 
 
 def _complete(table: Table, columns: Sequence[Column]) -> None:
