@@ -1,65 +1,58 @@
-"""Time `weighbridge replay`, start-up and report included, beside the time inside Nova's two handlers.
+"""Time `weighbridge replay`, start-up and report included, and beside it an earlier commit's.
 
-    python benchmarks/replay_speed.py [SCENARIO...] [--policies A,B] [--repeat N] [--jobs N]
+    python benchmarks/replay_speed.py [SCENARIO] [--policies A,B] [--against COMMIT] [--jobs N]
 
-With no scenario it runs thousand-hosts. The targets are in docs/results.md.
+The scenario is thousand-hosts by default. The targets are in docs/results.md.
 """
 
 import argparse
 import itertools
-import statistics
+import os
+import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
-from timing import cost
+import pandas as pd
+from timing import Cost, cost
 
-from nova_loadaware.policies import NAMES
-from weighbridge.replay import results
-
-TINY = "order-grouped"
+from weighbridge.paths import PROJECT
 
 
-class Timing(NamedTuple):
-    wall_s: float
-    cpu_s: float
-    peak_mib: float
-    handlers_cpu_s: float
-
-
-def run(scenario: str, policy: str) -> Timing:
+def run(scenario: str, policy: str, tree: Path) -> tuple[Cost, pd.Series]:
+    code = {"PYTHONPATH": f"{tree}/src{os.pathsep}{tree}/scheduler_plugin"}
     with tempfile.TemporaryDirectory() as out:
-        took = cost("replay", scenario, "--policies", policy, "--out", out)
-        [result] = results.read(Path(out)).scenarios
-    return Timing(*took, result.outcomes[policy].figures.decision_ms * result.vms / 1000)
-
-
-def median(scenario: str, policy: str, repeat: int) -> Timing:
-    timings = [run(scenario, policy) for _ in range(repeat)]
-    return Timing(*map(statistics.median, zip(*timings, strict=True)))
+        took = cost("replay", scenario, "--policies", policy, "--out", out, **code)
+        [placements] = Path(out).glob("*/placements.csv")
+        return took, pd.read_csv(placements, dtype=str, keep_default_na=False)["host"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scenarios", nargs="*", default=["thousand-hosts"])
-    parser.add_argument("--policies", default=",".join(NAMES))
-    parser.add_argument("--repeat", type=int, default=1, help="runs of which each figure is the median")
+    parser.add_argument(
+        "scenario", nargs="?", default=str(PROJECT / "benchmarks/scenarios/thousand-hosts.yml")
+    )
+    parser.add_argument("--policies", default="nova-default,headroom")
+    parser.add_argument("--against", help="a commit, whose code runs on the same scenario")
     parser.add_argument("--jobs", type=int, default=1, help="replays side by side; at most one for each core")
     arguments = parser.parse_args()
 
-    run(TINY, NAMES[0])  # fills the caches of bytecode and files
-    print(f"Start-up, as a replay of {TINY}: {median(TINY, NAMES[0], arguments.repeat).wall_s:.1f} s\n")
-    print("| Scenario | Policy | Wall, s | CPU, s | In handlers, s | CPU / handlers | Peak, MiB |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    cases = list(itertools.product(arguments.scenarios, arguments.policies.split(",")))
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        timings = pool.map(lambda case: median(case[0], case[1], arguments.repeat), cases)
-        for (scenario, policy), took in zip(cases, timings, strict=True):
-            ratio = took.cpu_s / took.handlers_cpu_s
+    with tempfile.TemporaryDirectory() as earlier, ThreadPoolExecutor(arguments.jobs) as pool:
+        trees = {"now": PROJECT}
+        if arguments.against:
+            archive = subprocess.check_output(["git", "archive", arguments.against], cwd=PROJECT)
+            subprocess.run(["tar", "-xC", earlier], input=archive, check=True)
+            trees[arguments.against] = Path(earlier)
+        cases = list(itertools.product(trees, arguments.policies.split(",")))
+        runs = pool.map(lambda case: run(arguments.scenario, case[1], trees[case[0]]), cases)
+        found: dict[str, tuple[Cost, pd.Series]] = {}
+        print("| Code | Policy | Wall, s | CPU, s | Peak, MiB | CPU / now | VMs placed otherwise |")
+        print("|---|---|--:|--:|--:|--:|--:|")
+        for (code, policy), (took, hosts) in zip(cases, runs, strict=True):
+            now, hosts_now = found.setdefault(policy, (took, hosts))
             print(
-                f"| {Path(scenario).stem} | `{policy}` | {took.wall_s:.1f} | {took.cpu_s:.1f} "
-                f"| {took.handlers_cpu_s:.1f} | {ratio:.2f} | {took.peak_mib:.0f} |",
+                f"| {code} | `{policy}` | {took.wall_s:.1f} | {took.cpu_s:.1f} | {took.peak_mib:.0f} "
+                f"| {took.cpu_s / now.cpu_s:.1f} | {(hosts != hosts_now).sum()} |",
                 flush=True,
             )
 

@@ -16,9 +16,9 @@ class Cost(NamedTuple):
     peak_mib: float
 
 
-def cost(*arguments: str | Path) -> Cost:
+def cost(*arguments: str | Path, **environment: str) -> Cost:
     command, started = tethered([sys.executable, "-m", "weighbridge", *arguments]), time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")

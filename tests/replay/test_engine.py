@@ -3,13 +3,13 @@ import dataclasses
 import nova.conf
 import pytest
 from nova.scheduler.filters import all_filters
-from nova.scheduler.weights.ram import RAMWeigher
 
 from nova_loadaware import policies
 from nova_loadaware.scheduling import scoring
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
 from weighbridge.replay.engine import replay
+from weighbridge.replay.ranking import Ranking
 from weighbridge.scenario import RESOURCES, filters
 
 EVERY_POLICY = [*policies.NAMES, "minmax+filter", "nova-default+filter"]
@@ -23,14 +23,15 @@ def hosts_of(*args, **kwargs):
 @pytest.fixture
 def seen_by_weigher(monkeypatch):
     """Records (request, {host: a copy of its state's fields}) for each decision among several hosts."""
-    seen, weigh = [], RAMWeigher.weigh_objects
+    seen, weigh = [], Ranking.weigh
 
-    def spy(self, candidates, spec):
-        states = {c.obj.host: vars(c.obj) | {"instances": dict(c.obj.instances)} for c in candidates}
-        seen.append((spec, states))
-        return weigh(self, candidates, spec)
+    def spy(self, rows, spec):
+        hosts = self._cluster.states_at(rows)
+        if len(hosts) > 1:
+            seen.append((spec, {h.host: vars(h) | {"instances": dict(h.instances)} for h in hosts}))
+        return weigh(self, rows, spec)
 
-    monkeypatch.setattr(RAMWeigher, "weigh_objects", spy)
+    monkeypatch.setattr(Ranking, "weigh", spy)
     return seen
 
 
@@ -149,7 +150,7 @@ def test_an_extra_spec_that_nova_cannot_compare_is_explained(small):
     vms = {"x": {"extra_specs": {"tier": ">= 4"}}}
     with pytest.raises(InputError, match=r"row 2: .*extra specs of 'x'.*fast"):
         small({"a": {"aggregates": ("g",)}}, vms, aggregates={"g": {"tier": "fast"}})
-    with pytest.raises(InputError, match=r"extra specs of 'x'.*QEMU"):
+    with pytest.raises(InputError, match=r"fails on 'x'.*hypervisor_type.*\n.*QEMU"):
         replay(small({"a": {}}, {"x": {"extra_specs": {"hypervisor_type": ">= 4"}}}), "nova-default")
 
 

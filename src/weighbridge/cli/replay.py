@@ -21,6 +21,12 @@ def _seconds(value: float) -> float:
     return value
 
 
+Jobs = Annotated[int | None, typer.Option(min=1, help="Replays at a time; by default, one for each CPU.")]
+Dask = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of local processes.")
+]
+
+
 def replay(
     scenarios: Annotated[
         list[str] | None,
@@ -29,17 +35,23 @@ def replay(
         ),
     ] = None,
     policies: Annotated[
-        str, typer.Option(help="Separated by commas.")
-    ] = "nova-default,nova-ram,minmax,headroom",
+        str, typer.Option(help="Names, policy files, nova.conf files or as-run, separated by commas.")
+    ] = "nova-default,nova-ram,nova-share,minmax,headroom",
+    sweeps: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="POLICY.OPTION=A,B", help="Replay that policy once with each value."),
+    ] = None,
+    repetitions: Annotated[
+        int, typer.Option(min=1, max=1000, help="Replay each scenario with this many seeds.")
+    ] = 1,
     no_hints: Annotated[bool, typer.Option("--no-hints", help="Hide hints and profiles.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="Breaks ties between hosts.")] = 0,
     threshold: Annotated[
         float, typer.Option(callback=above_zero, help="A host is overloaded above this share of capacity.")
     ] = 1.0,
     build_s: Annotated[float, typer.Option(callback=_seconds, help="Seconds for which a VM builds.")] = 30.0,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Scenarios at a time; by default, one for each CPU.")
-    ] = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
     out: Annotated[
         Path | None, typer.Option(help="The results folder; by default, a new one in results/.")
     ] = None,
@@ -47,19 +59,31 @@ def replay(
 ) -> None:
     """Compare policies on scenarios, through Nova's own filters and weighers, with no cloud."""
 
-    from weighbridge.replay import runner
-    from weighbridge.scenario import DEFAULT
+    from weighbridge.replay import arms, results, runner, workers
+    from weighbridge.scenario import DEFAULT, each_in
 
-    runner.collect_garbage_rarely()
-    sources = scenarios or [str(DEFAULT)]
-    names = [name.strip() for name in policies.split(",")]
-    run = runner.plan(sources, names, seed=seed, hints=not no_hints, threshold=threshold, build_s=build_s)
+    workers.collect_garbage_rarely()
+    sources = [each for source in scenarios or [str(DEFAULT)] for each in each_in(source)]
+    chosen = arms.resolve([name.strip() for name in policies.split(",")], arms.parse_sweeps(sweeps or []))
+    planned = runner.plan(
+        sources,
+        chosen,
+        seed=seed,
+        repetitions=repetitions,
+        hints=not no_hints,
+        threshold=threshold,
+        build_s=build_s,
+    )
+    jobs = min(jobs or os.cpu_count() or 1, len(planned.cases) * len(chosen))
 
     with results_folder.for_run("replay", out) as folder:
-        with reported_if_stopped(folder, lambda: _report_so_far(folder)), bar("Replaying") as advance:
-            jobs = jobs or os.cpu_count() or 1
-            errors = runner.execute(run, sources, folder, jobs, lambda done: advance(done, len(sources)))
-        if len(errors) < len(sources):
+        with (
+            reported_if_stopped(folder, lambda: _report_so_far(folder)),
+            workers.started(jobs, dask) as hands,
+            bar("Replaying") as advance,
+        ):
+            errors = runner.execute(planned, folder, hands, lambda share: advance(share, 1))
+        if (folder / results.MANIFEST).exists():
             show(folder, as_json)
     if errors:
         raise InputError("\n".join(map(str, errors)))

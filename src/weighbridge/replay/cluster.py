@@ -12,6 +12,7 @@ import numpy as np
 from nova import objects
 from nova.scheduler.host_manager import HostState
 
+from nova_loadaware.offline import compute_node
 from nova_loadaware.scheduling.metadata import Vm
 from weighbridge.errors import InputError
 from weighbridge.replay.demand import NOWHERE
@@ -66,13 +67,14 @@ class Cluster:
         self.nodes = nodes
         self.rows: dict[str, int] = {name: row for row, name in enumerate(hosts["host"])}
         self.host_of = np.full(len(requests), NOWHERE)  # kept after the VM has left
+        self.versions = np.zeros(len(hosts), int)  # a host's rises whenever its HostState changes
         self.allocations = Allocations(hosts["reserved_ram_mb"].tolist())
 
         self._size, self._wanted_zone = requests[SIZES].to_numpy(), requests["zone"].tolist()
         self._in_zone = {zone: (hosts["zone"] == zone).to_numpy() for zone in set(self._wanted_zone) - {""}}
-        self._total = hosts[SIZES].to_numpy()
+        self._total = np.asfortranarray(hosts[SIZES])  # so that offered() works a resource at a time
         self._reserved = np.outer(hosts["reserved_ram_mb"], [0, 1, 0])
-        self._limit = (self._total - self._reserved) * hosts[RATIOS].to_numpy(float)
+        self._limit = np.asfortranarray((self._total - self._reserved) * hosts[RATIOS].to_numpy(float))
         self._used = np.zeros_like(self._total)
         self._building = [0] * len(hosts)
         self._events: list[tuple[float, int, int]] = []
@@ -87,6 +89,12 @@ class Cluster:
         for row, aggregates in enumerate(aggregates_by_host(hosts, scenario.about)):
             self.states[row].update(service=service, aggregates=aggregates)
             self._report(row)
+
+    def states_at(self, rows: np.ndarray) -> list[Any]:
+        return list(map(self.states.__getitem__, rows.tolist()))
+
+    def is_running(self, vm: int) -> bool:
+        return self.host_of[vm] != NOWHERE and identity("vm", vm) in self.states[self.host_of[vm]].instances
 
     def advance(self, time: float) -> None:
         """Finish the builds and departures up to and including this instant."""
@@ -122,6 +130,7 @@ class Cluster:
     def report_cpu(self, shares: Sequence[float | None], time: float) -> None:
         """As nova-compute's CPU monitor does: a whole percentage, rounded down."""
         at = datetime.fromtimestamp(time, UTC)
+        self.versions += 1
         for state, share in zip(self.states, shares, strict=True):
             state.metrics = objects.MonitorMetricList(objects=[])
             if share is not None:
@@ -135,6 +144,8 @@ class Cluster:
     def showing(self, fields_by_host: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
         """Let HostStates show other values inside the block."""
         with contextlib.ExitStack() as stack:
+            self.versions += 1
+            stack.callback(np.add, self.versions, 1, self.versions)
             for host, fields in fields_by_host.items():
                 state = self.states[self.rows[host]]
                 for field, value in fields.items():
@@ -154,19 +165,9 @@ class Cluster:
         metrics = state.metrics  # a claim leaves them as they were
         state.update(compute=record)
         state.metrics = metrics
+        self.versions[row] += 1
 
 
 def _compute_node(row: int, node: str, host: Mapping[Any, Any]) -> Any:
-    return objects.ComputeNode(
-        uuid=identity("host", row),
-        vcpus=host["vcpus"],
-        memory_mb=host["ram_mb"],
-        local_gb=host["disk_gb"],
-        **{ratio: host[ratio] for ratio in RATIOS},
-        hypervisor_hostname=node,
-        hypervisor_type="QEMU",
-        hypervisor_version=0,
-        supported_hv_specs=[],
-        **dict.fromkeys(["disk_available_least", "numa_topology", "pci_device_pools", "metrics"]),
-        **dict.fromkeys(["host_ip", "cpu_info", "updated_at"]),
-    )
+    sizes = {"vcpus": host["vcpus"], "memory_mb": host["ram_mb"], "local_gb": host["disk_gb"]}
+    return compute_node(identity("host", row), node, **sizes, **{ratio: host[ratio] for ratio in RATIOS})

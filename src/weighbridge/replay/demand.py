@@ -23,6 +23,8 @@ class Demand:
         requests, samples = scenario.requests, scenario.demand
         self.arrival = requests["arrival_s"].to_numpy(float)
         self.departure = after(self.arrival, requests["lifetime_s"].to_numpy(float))
+        # These were there already, and start on their real hosts under every policy.
+        self.is_standing = (self.arrival == 0) & (requests["host"] != "").to_numpy()
 
         vm = samples["vm"].cat.codes.to_numpy(np.int64)
         self._time = samples["time_s"].to_numpy(float)

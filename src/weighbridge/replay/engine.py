@@ -1,12 +1,11 @@
 """Puts a scenario's requests, one at a time, to a policy's real filters and weighers."""
 
 import contextlib
-import itertools
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from typing import Any
 
@@ -15,13 +14,17 @@ import numpy as np
 
 from nova_loadaware import offline, policies
 from nova_loadaware.monitor import Monitor
-from nova_loadaware.options import Settings
+from nova_loadaware.options import Settings, typed
+from nova_loadaware.packages import traceback_of
 from nova_loadaware.samples import Source
 from nova_loadaware.scheduling.survey import Survey
 from weighbridge.errors import InputError
+from weighbridge.policy_files import AS_RUN
+from weighbridge.replay.arms import Arm
 from weighbridge.replay.cluster import Cluster, identity
 from weighbridge.replay.demand import Demand, after
-from weighbridge.replay.specs import request_spec
+from weighbridge.replay.ranking import Ranking
+from weighbridge.replay.specs import Specs
 from weighbridge.replay.telemetry import SimulatedHosts, simulated_settings
 from weighbridge.scenario import Scenario, filters
 from weighbridge.scenario.model import LONGEST_S
@@ -29,6 +32,7 @@ from weighbridge.scenario.model import LONGEST_S
 CONF = nova.conf.CONF
 BUILD_S = 30.0
 _MOST_WEIGHTS = 10
+_NO_REAL_HOST = "its real host is not known, so nova-default placed it"
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Decision:
     host: str | None  # replay's own pick; None is a refusal
     best: tuple[str, ...]  # every host that another tie-break, or the draw from the subset, could have given
     weights: dict[str, float]  # of the ten best hosts, best first
-    cpu_s: float  # spent inside Nova's two handlers
+    cpu_s: float  # spent on filtering and weighing
     warnings: tuple[str, ...]  # the plugin's: it did not see all load
 
 
@@ -53,31 +57,55 @@ class Observed:
     host_states: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
-def replay(
+def replay(scenario: Scenario, policy: Arm, **how: Any) -> list[Decision]:
+    return list(decisions_of(scenario, policy, Demand(scenario), **how))
+
+
+def decisions_of(
     scenario: Scenario,
-    policy: str,
+    policy: Arm,
+    demand: Demand,
     *,
     seed: int = 0,
     hints: bool = True,
     build_s: float = BUILD_S,
     options: Mapping[str, Any] | None = None,
-    on_decision: Callable[[], object] = lambda: None,
-) -> list[Decision]:
-    """Decide every request on simulated telemetry. `options` are [loadaware] options."""
+    second_choices: float = 0,
+) -> Iterator[Decision]:
+    """Decide every request on simulated telemetry. `options` are [loadaware] options.
+
+    `second_choices` is the share of VMs that get the next host, as when two workers race for the best.
+    """
+    names, real = scenario.requests["vm"].tolist(), scenario.requests["host"].tolist()
+    if (as_run := policy == AS_RUN) and not any(real):
+        raise InputError(f"{scenario.name}: {AS_RUN} needs the column host in requests.csv")
+    chosen = _policy("nova-default" if as_run else policy, scenario)
     # Names such as rack:1 and rack:2 would be one host to the plugin, which drops ports and letter case.
     cluster = Cluster(scenario, [identity("host", row) for row in range(len(scenario.hosts))])
-    demand = Demand(scenario)
-    settings = simulated_settings(scenario, cluster.nodes, options or {})
+    stated = {**typed(chosen.definition.options), **(options or {})}
+    settings = simulated_settings(scenario, cluster.nodes, stated)
+    for vm in np.flatnonzero(demand.is_standing).tolist():
+        cluster.place(vm, real[vm], 0, demand.departure[vm])
     source = SimulatedHosts(scenario, demand, cluster)
-    decisions = []
-    with _session(scenario, policy, cluster, source, settings, seed, hints) as session:
+    with _session(scenario, chosen, cluster, source, settings, seed, hints) as session:
         for vm, arrival in enumerate(demand.arrival.tolist()):
             session.advance(arrival)
-            decisions.append(decision := session.decide(vm, arrival))
-            if decision.host is not None:
+            if real[vm] and (as_run or demand.is_standing[vm]):
+                decision = Decision(names[vm], real[vm], (real[vm],), {}, 0, ())
+            else:
+                decision = session.decide(vm, arrival, second_choices=second_choices)
+                decision = replace(decision, warnings=(_NO_REAL_HOST,)) if as_run else decision
+            if decision.host is not None and not demand.is_standing[vm]:
                 cluster.place(vm, decision.host, float(after(arrival, build_s)), demand.departure[vm])
-            on_decision()
-    return decisions
+            yield decision
+
+
+def _policy(stated: Arm, scenario: Scenario) -> policies.Policy:
+    own = policies.Own(filters.runnable(scenario.about.filters))
+    try:
+        return policies.parse(stated if isinstance(stated, str) else filters.within_reach(stated), own)
+    except ValueError as error:
+        raise InputError(str(error)) from error
 
 
 def follow(
@@ -101,7 +129,9 @@ def follow(
         if unknown := sorted({seen.host or "", *seen.host_states} - {"", *cluster.rows}):
             raise InputError(f"{scenario.name}: has no host {unknown[0]!r}, which was observed for {name!r}")
     decisions = []
-    with _session(scenario, policy, cluster, source, settings, seed=0, hints=True) as session:
+    with _session(
+        scenario, _policy(policy, scenario), cluster, source, settings, seed=0, hints=True
+    ) as session:
         for vm, (name, arrival, lifetime) in enumerate(requests[["vm", "arrival_s", "lifetime_s"]].values):
             seen = observed[name]
             session.advance(arrival)
@@ -134,10 +164,15 @@ class _Session:
     hints: bool
 
     def __post_init__(self) -> None:
-        self._requests = self.scenario.requests.to_dict("records")
-        self._needs_cpu_metric = "metrics" in self.policy.settings()
-        self._needs_flavor_names = filters.FLAVOR_NAMES in self.policy.own.enabled_filters
-        self._reconciled_at: float | None = None
+        options = CONF.filter_scheduler
+        self._specs = Specs(
+            self.scenario, self.cluster, self.hints, filters.FLAVOR_NAMES in options.enabled_filters
+        )
+        self._ranking, self._subset_size = Ranking(self.scheduler, self.cluster), options.host_subset_size
+        self._names = np.array(list(self.cluster.rows), object)
+        self._needs_cpu_metric = self.policy.needs_cpu_metric
+        self._needs_load = self._needs_cpu_metric or self.policy.needs_telemetry
+        self._reconciled_at = -np.inf
 
     def advance(self, time: float) -> None:
         """Move the cluster on to a request's arrival."""
@@ -150,8 +185,8 @@ class _Session:
             self.scheduler.reconcile(reload=False)
         self.cluster.advance(time)
 
-    def decide(self, vm: int, now: float, snapshot: int | None = None) -> Decision:
-        request = self._requests[vm]
+    def decide(self, vm: int, now: float, snapshot: int | None = None, second_choices: float = 0) -> Decision:
+        request = self._specs.requests[vm]
         self.warnings.flush()
         self.clock.now = now
         problems = self._refresh(snapshot)
@@ -159,38 +194,44 @@ class _Session:
         # A stream for each request, so that every policy meets the same order whatever happened before.
         random = np.random.default_rng([self.seed, vm])
         order = random.permutation(len(self.cluster.states))
-        offered = [self.cluster.states[row] for row in order[self.cluster.offered(vm)[order]].tolist()]
-        spec = request_spec(vm, request, self.hints, self._needs_flavor_names)
+        offered, spec = order[self.cluster.offered(vm)[order]], self._specs.of(vm)
 
         started = time.thread_time()
         try:
-            passed = self.scheduler.filter(offered, spec) if offered else []
-        except ValueError as error:  # such as ">= 4" against a host's capability that is text
+            rows = self._ranking.filter(offered, spec)
+            totals = self._ranking.weigh(rows, spec)
+        except Exception as error:  # such as ">= 4" against a host's capability that is text
             raise InputError(
-                f"{self.scenario.name}: Nova's filters fail on the extra specs of {request['vm']!r}, "
-                f"{request['extra_specs']}: {error}"
+                f"{self.scenario.name}: {self.policy.name} fails on {request['vm']!r}, whose extra specs are "
+                f"{request['extra_specs']}:\n{traceback_of(error)}"
             ) from error
-        weighed = self.scheduler.weigh(passed, spec)
+        if not np.isfinite(totals).all():
+            raise InputError(
+                f"{self.scenario.name}: {self.policy.name} gives {request['vm']!r} an infinite or NaN weight"
+            )
         cpu_s = time.thread_time() - started
 
-        subset = weighed[: CONF.filter_scheduler.host_subset_size]
-        best = itertools.takewhile(lambda host: host.weight >= subset[-1].weight, weighed)
+        ranks = np.argsort(-totals, kind="stable")
+        hosts, totals = self._names[rows[ranks]], totals[ranks]
+        subset = min(self._subset_size, len(hosts))
+        pick = int(random.integers(subset)) if subset else 0
+        pick += pick + 1 < len(hosts) and random.random() < second_choices
         return Decision(
             vm=request["vm"],
-            host=subset[random.integers(len(subset))].obj.host if subset else None,
-            best=tuple(host.obj.host for host in best),
-            weights={host.obj.host: host.weight for host in weighed[:_MOST_WEIGHTS]},
+            host=hosts[pick] if subset else None,
+            best=tuple(hosts[totals >= totals[subset - 1]]) if subset else (),
+            weights=dict(zip(hosts[:_MOST_WEIGHTS], totals[:_MOST_WEIGHTS].tolist(), strict=True)),
             cpu_s=cpu_s,
             warnings=(*problems, *(record.getMessage() for record in self.warnings.buffer)),
         )
 
     def _refresh(self, snapshot: int | None) -> list[str]:
         """Returns the source's problem, if it has one."""
-        if not (self.policy.needs_telemetry or self._needs_cpu_metric):
+        if not self._needs_load:
             return []
         previous = self.monitor.snapshot
         self.monitor.refresh(snapshot)
-        if self._reconciled_at != self.clock.now:  # once for a burst
+        if self.clock.now - self._reconciled_at >= self.monitor.settings.refresh_interval:  # as when live
             self._reconciled_at = self.clock.now
             self.scheduler.reconcile()
         if self._needs_cpu_metric and self.monitor.snapshot is not previous:
@@ -203,17 +244,13 @@ class _Session:
 @contextlib.contextmanager
 def _session(
     scenario: Scenario,
-    name: str,
+    policy: policies.Policy,
     cluster: Cluster,
     source: Source,
     settings: Settings,
     seed: int,
     hints: bool,
 ) -> Iterator[_Session]:
-    try:
-        policy = policies.parse(name, policies.Own(filters.runnable(scenario.about.filters)))
-    except ValueError as error:
-        raise InputError(str(error)) from error
     clock, plugin_log = _Clock(), logging.getLogger("nova_loadaware")
     # The plugin turns any fault into a warning and carries on; a replay must not hide that.
     warnings = BufferingHandler(sys.maxsize)
@@ -228,5 +265,8 @@ def _session(
     with offline.overridden(overrides), contextlib.ExitStack() as stack:
         plugin_log.addHandler(warnings)
         stack.callback(plugin_log.removeHandler, warnings)
-        scheduler = stack.enter_context(offline.scheduler(policy, monitor, cluster.allocations))
+        try:
+            scheduler = stack.enter_context(offline.scheduler(policy, monitor, cluster.allocations))
+        except ValueError as error:
+            raise InputError(str(error)) from error
         yield _Session(scenario, policy, cluster, scheduler, monitor, clock, warnings, seed, hints)

@@ -7,12 +7,14 @@ import numpy as np
 
 from weighbridge.campaign.results import RESOURCES
 from weighbridge.replay.demand import MEASURES, NOWHERE, Demand, capacities
-from weighbridge.replay.results import BUSY, OVERLOADED, Figures, HeatMap, ResourceFigures
+from weighbridge.replay.results import BUSY, OVERLOADED, Agreement, Figures, HeatMap, ResourceFigures
 from weighbridge.scenario import Scenario
+from weighbridge.workloads.definition import Resource
 
 if TYPE_CHECKING:  # the engine imports Nova, which is slow
     from weighbridge.replay.engine import Decision
 
+Span = tuple[float, float]
 HEAT_COLUMNS = 288
 HEAT_ROWS = 100
 _LEVELS = np.array([*"0123456789", OVERLOADED])
@@ -20,21 +22,24 @@ _DISK, _IOPS = MEASURES.index("disk_mbyte_s"), MEASURES.index("disk_iops")
 
 
 def measure(
-    scenario: Scenario, decisions: Sequence["Decision"], threshold: float = 1.0
+    scenario: Scenario,
+    decisions: Sequence["Decision"],
+    threshold: float = 1.0,
+    *,
+    demand: Demand | None = None,
+    since: float = 0,
 ) -> tuple[Figures, HeatMap]:
-    """`decisions` are in the order of the scenario's requests."""
-    names, duration = scenario.hosts["host"].tolist(), scenario.duration_s
-    rows: dict[str | None, int] = {None: NOWHERE} | {name: row for row, name in enumerate(names)}
-    host_of = np.array([rows[decision.host] for decision in decisions])
-    demand = Demand(scenario)
-    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure], duration), threshold)
+    """`decisions` are in the order of the scenario's requests. What happens before `since` does not count."""
+    names, span = scenario.hosts["host"].tolist(), (since, scenario.duration_s)
+    host_of, demand = _rows(scenario, decisions), demand or Demand(scenario)
+    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure], span), threshold)
     for row, capacity in enumerate(capacities(scenario)):
-        fleet.add(*_host_load(demand, np.flatnonzero(host_of == row), duration), capacity)
+        fleet.add(*_host_load(demand, np.flatnonzero(host_of == row), span), capacity)
 
     resources = dict(zip(RESOURCES, fleet.by_resource(), strict=True))
     figures = Figures(
-        overloaded_host_time_pct=_percent(sum(fleet.overloaded_s), len(names) * duration),
-        refused=int((host_of == NOWHERE).sum()),
+        overloaded_host_time_pct=_percent(sum(fleet.overloaded_s), len(names) * (span[1] - since)),
+        refused=int(((host_of == NOWHERE) & (demand.departure > since)).sum()),
         overloaded_hosts=int(np.count_nonzero(fleet.overloaded_s)),
         vm_time_on_overloaded_host_pct=_percent(fleet.troubled_vm_s, fleet.vm_s),
         unserved_cpu_pct=resources["cpu"].unserved_pct,
@@ -45,17 +50,58 @@ def measure(
     return figures, _heat_map(names, np.array(fleet.heat))
 
 
+def agreement(
+    scenario: Scenario, decisions: Sequence["Decision"], demand: Demand
+) -> dict[Resource, Agreement]:
+    """Of the load that these placements give with what the hosts showed, for each resource that they did."""
+    if scenario.measured is None:
+        return {}
+    host_of, step, count = _rows(scenario, decisions), scenario.about.sampling_interval_s, len(RESOURCES)
+    measured = scenario.measured[scenario.measured["time_s"] + step <= scenario.duration_s]
+    rows_of, times, shown = (
+        measured.groupby("host").indices,
+        measured["time_s"].to_numpy(),
+        measured[list(MEASURES[:count])].to_numpy(float),
+    )
+    simulated = np.zeros_like(shown)
+    shown = shown.copy()
+    for row, (name, capacity) in enumerate(zip(scenario.hosts["host"], capacities(scenario), strict=True)):
+        edges, load, _ = _host_load(demand, np.flatnonzero(host_of == row), (0, scenario.duration_s))
+        served = np.minimum(load / capacity, 1)[:, :count] * np.diff(edges)[:, None]
+        own = rows_of.get(name, [])
+        shown[own] /= capacity[:count]
+        for column, sums in enumerate(np.pad(served.cumsum(axis=0), [(1, 0), (0, 0)]).T):
+            ends = np.interp([times[own], times[own] + step], edges, sums)
+            simulated[own, column] = (ends[1] - ends[0]) / step
+    found = {}
+    for resource, ours, theirs in zip(RESOURCES, 100 * simulated.T, 100 * shown.T, strict=True):
+        if len(errors := (ours - theirs)[~np.isnan(theirs)]):
+            found[resource] = Agreement(
+                samples=len(errors),
+                measured_pct=np.nanmean(theirs),
+                bias=errors.mean(),
+                mean_error=np.abs(errors).mean(),
+                error_95=np.quantile(np.abs(errors), 0.95),
+            )
+    return found
+
+
+def _rows(scenario: Scenario, decisions: Sequence["Decision"]) -> np.ndarray:
+    rows: dict[str | None, int] = {name: row for row, name in enumerate(scenario.hosts["host"])}
+    return np.array([rows.get(decision.host, NOWHERE) for decision in decisions])
+
+
 def _percent(part: float, whole: float) -> float:
     return float(100 * part / whole) if whole else 0.0
 
 
-def _edges(times: Sequence[np.ndarray], duration: float) -> np.ndarray:
-    return np.unique(np.minimum(np.concatenate([[0, duration], *times]), duration))
+def _edges(times: Sequence[np.ndarray], span: Span) -> np.ndarray:
+    return np.unique(np.clip(np.concatenate([span, *times]), *span))
 
 
-def _host_load(demand: Demand, vms: np.ndarray, duration: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _host_load(demand: Demand, vms: np.ndarray, span: Span) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the edges of the spans in which nothing changes, load[span, measure] and guests[span]."""
-    edges = _edges([demand.changes(vm) for vm in vms], duration)
+    edges = _edges([demand.changes(vm) for vm in vms], span)
     starts = edges[:-1]
     load, guests = np.zeros((len(starts), len(MEASURES))), np.zeros(len(starts))
     for vm in vms:
@@ -77,7 +123,7 @@ class _Fleet:
 
     def __init__(self, edges: np.ndarray, threshold: float) -> None:
         self._edges, self._threshold = edges, threshold
-        self._slices = np.linspace(0, edges[-1], HEAT_COLUMNS + 1)
+        self._slices = np.linspace(edges[0], edges[-1], HEAT_COLUMNS + 1)
         self.overloaded_s: list[float] = []
         self.heat: list[np.ndarray] = []
         self.vm_s = self.troubled_vm_s = 0.0
@@ -107,7 +153,7 @@ class _Fleet:
         self.heat.append(np.maximum(np.maximum.reduceat(level, first), level[last]))
 
     def by_resource(self) -> list[ResourceFigures]:
-        hosts, duration = len(self.heat), self._edges[-1]
+        hosts, duration = len(self.heat), np.ptp(self._edges)
         weights = np.diff(self._edges) / duration
         shares, squares, busy = self._steps.cumsum(axis=1)
         deviation = np.sqrt(np.maximum(squares / hosts - (shares / hosts) ** 2, 0))

@@ -26,7 +26,8 @@ class Run(BaseModel):
     format: Literal[1] = 1
     scenarios: list[str]
     policies: dict[str, dict[str, dict[str, Value]]] = Field(min_length=1)  # each one's Nova settings
-    seed: int
+    seed: int  # of the first repetition
+    repetitions: int = Field(default=1, ge=1)
     hints: bool
     threshold: float = Field(gt=0)
     build_s: float
@@ -61,17 +62,29 @@ class HeatMap(BaseModel):
     rows: list[str]
 
 
+class Agreement(BaseModel):
+    """How far simulated host load is from the measured, in points of a host's capacity."""
+
+    samples: int
+    measured_pct: float  # the mean
+    bias: float  # simulated less measured
+    mean_error: float
+    error_95: float
+
+
 class Outcome(BaseModel):
     figures: Figures
     heat_map: HeatMap
     warnings: list[str]
     # For a small scenario, each VM's host; placements.csv has them for any.
     placements: dict[str, str | None] | None
+    agreement: dict[Resource, Agreement] = {}  # of as-run
 
 
 class Result(BaseModel):
     format: Literal[1] = 1
     name: str
+    origin: str = ""  # the scenario of which this is a repetition
     title: str
     credit: str
     notes: list[str]

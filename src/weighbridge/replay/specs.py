@@ -7,29 +7,40 @@ from typing import Any
 from nova import objects
 
 from nova_loadaware.hints import HINTS, PREFIX
-from weighbridge.replay.cluster import identity
-from weighbridge.scenario import RESOURCES
+from nova_loadaware.offline import request_spec
+from weighbridge.replay.cluster import Cluster, identity
+from weighbridge.scenario import RESOURCES, Scenario
 
 _HINTS = {f"loadaware:{resource}": f"expect_{resource}" for resource in RESOURCES}
 _HINT_KEYS = {PREFIX + hint for hint in HINTS}
 
 
-def request_spec(vm: int, request: Mapping[Any, Any], hints: bool, real_names: bool = False) -> Any:
-    """With `real_names` the flavor is named as its profile is, for a filter that goes by that."""
-    flavor = _flavor(request, hints)
-    if real_names and request["profile"]:
-        flavor.name = request["profile"]
-    return objects.RequestSpec(
-        instance_uuid=identity("vm", vm),
-        flavor=flavor,
-        image=objects.ImageMeta(properties=objects.ImageMetaProps()),
-        availability_zone=request["zone"] or None,
-        num_instances=1,
-        scheduler_hints={},
-        instance_group=None,
-        numa_topology=None,
-        pci_requests=None,
-    )
+class Specs:
+    def __init__(self, scenario: Scenario, cluster: Cluster, hints: bool, real_names: bool) -> None:
+        """With `real_names` a flavor is named as its profile is, for a filter that goes by that."""
+        self._cluster, self._hints, self._real_names = cluster, hints, real_names
+        self.requests = scenario.requests.to_dict("records")
+        self._groups = scenario.about.server_groups
+        self._members = scenario.requests.groupby("server_group").indices
+
+    def of(self, vm: int) -> Any:
+        request = self.requests[vm]
+        flavor = _flavor(request, self._hints)
+        if self._real_names and request["profile"]:
+            flavor.name = request["profile"]
+        group = self._group(request["server_group"], vm) if request["server_group"] else None
+        return request_spec(identity("vm", vm), flavor, request["zone"] or None, group)
+
+    def _group(self, name: str, newcomer: int) -> Any:
+        cluster, group = self._cluster, self._groups[name]
+        running = [vm for vm in map(int, self._members[name]) if cluster.is_running(vm)]
+        return objects.InstanceGroup(
+            policy=group.policy,
+            policies=[group.policy],
+            _rules={"max_server_per_host": str(group.max_server_per_host)},
+            members=[identity("vm", vm) for vm in (*running, newcomer)],
+            hosts=sorted({cluster.states[cluster.host_of[vm]].host for vm in running}),
+        )
 
 
 def _flavor(request: Mapping[Any, Any], hints: bool) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nova_loadaware.options import Settings
+from nova_loadaware.options import EVERY_HOST, Settings
 from nova_loadaware.samples import Batch, Sample, TelemetryError
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
@@ -33,11 +33,18 @@ def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mappin
         "prometheus_timeout": LONGEST_S,  # or a slow machine would leave a history half read
         "max_sample_age": interval * defaults.max_sample_age / defaults.sample_interval,
     }
-    for option in ("disk_mbyte_s", "disk_iops", "net_mbit_s"):
-        declared = zip(nodes, scenario.hosts[option].tolist(), strict=True)
-        fitted[option] = {node: value for node, value in declared if not math.isnan(value)}
+    capacity = {}
+    for option in ("cpu_cores", "disk_mbyte_s", "disk_iops", "net_mbit_s"):
+        stated = options.get(option, {})
+        values = (
+            stated.get(host, stated.get(EVERY_HOST, value))
+            for host, value in zip(scenario.hosts["host"], scenario.hosts[option].tolist(), strict=True)
+        )
+        capacity[option] = {
+            node: value for node, value in zip(nodes, values, strict=True) if not math.isnan(value)
+        }
     try:
-        return Settings(**{**fitted, **options})
+        return Settings(**{**fitted, **options, **capacity})
     except (TypeError, ValueError) as error:
         raise InputError(f"[loadaware] options: {error}") from error
 
@@ -67,7 +74,10 @@ class SimulatedHosts:
         load = np.column_stack([np.bincount(hosts, each, len(self._capacity)) for each in used.T])
         load = np.minimum(load, self._capacity)
         load[:, :2] /= self._capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
+        # A host that had VMs already was not idle before the scenario: nothing is known of it.
+        unknown = set(host_of[demand.is_standing].tolist()) if time < 0 else ()
         return [
-            Sample(node, time, cpu, ram, disk, iops, None, net)
-            for node, (cpu, ram, disk, net, iops) in zip(self._cluster.nodes, load.tolist(), strict=True)
+            Sample(self._cluster.nodes[row], time, cpu, ram, disk, iops, None, net)
+            for row, (cpu, ram, disk, net, iops) in enumerate(load.tolist())
+            if row not in unknown
         ]

@@ -53,7 +53,9 @@ def as_measured(findings: Sequence[Finding]) -> str:
 
     def change(each: Finding) -> str:
         size = each.size or 0
-        text = f"{size - 1:+z.0%}".replace("%", " %") if each.is_ratio else f"{'+' * (size > 0)}{number(size)}"
+        text = (
+            f"{size - 1:+z.0%}".replace("%", " %") if each.is_ratio else f"{'+' * (size > 0)}{number(size)}"
+        )
         return f"{SIGNS[each.bound]}{text} in {each.figure}"
 
     findings = [each for each in findings if not each.is_bystander]

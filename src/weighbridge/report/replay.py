@@ -36,12 +36,13 @@ def build(results: Results) -> Summary:
         heat_colours=_HEAT_COLOURS,
         resources=RESOURCES,
         columns=replay_summary.COLUMNS,
+        agreement=(replay_summary.AGREEMENT, replay_summary.agreement_rows(summary.agreement)),
         caveat=replay_summary.CAVEAT,
         number=replay_summary.number,
         cells=replay_summary.cells,
         change=replay_summary.change,
         picture=_picture,
-        span=_span,
+        span=span,
     )
     files = {"summary.json": summary.model_dump_json(indent=2), "report.html": html}
     write_files(results.folder, files, "cannot write the report")
@@ -57,7 +58,7 @@ def _picture(heat_map: HeatMap) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def _span(seconds: float) -> str:
+def span(seconds: float) -> str:
     units = (("days", 86400), ("h", 3600), ("min", 60))
     unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("s", 1))
     return f"{round(seconds / size, 1):g} {unit}"

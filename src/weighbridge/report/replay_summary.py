@@ -2,17 +2,19 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from weighbridge.replay.results import Figures, Result, Results
+from weighbridge.campaign.results import RESOURCES
+from weighbridge.replay.results import Agreement, Figures, Result, Results
 from weighbridge.report import answers, verdicts
 from weighbridge.report.coverage import Coverage
 from weighbridge.report.intervals import Difference, is_point, paired
 from weighbridge.report.verdicts import Finding, Question
+from weighbridge.workloads.definition import Resource
 
 
 class Column(NamedTuple):
@@ -31,12 +33,18 @@ COLUMNS = {
     "cpu_imbalance_pct": Column("CPU imbalance, points", "CPU spread"),
     "decision_ms": Column("Time for a decision, ms", "ms each"),
 }
+AGREEMENT = ("Scenario", "Resource"), ("Measured load, %", "Mean error", "95 % of errors below", "Bias")
 CAVEAT = (
     "Intervals are 95 % Student's t intervals over the scenarios of one cluster shape, paired by scenario. "
     "They take scenarios to be independent. Those drawn from one trace share their VMs, so an interval "
     "covers arrival order, lifetimes and the like, and not other workloads, other clusters or what the "
-    "simulation leaves out. Each stands alone; the verdict allows for their number."
+    "simulation leaves out. Each stands alone; the verdict allows for their number. A scenario's repetitions "
+    "count as one, unless it is the only scenario. They draw a recipe's load anew, but for a folder they "
+    "differ only in how ties are broken."
 )
+
+
+Unit = Literal["scenarios", "repetitions"]
 
 
 class Group(BaseModel):
@@ -44,6 +52,8 @@ class Group(BaseModel):
     hosts: int
     cpu_cores: float
     scenarios: list[str]
+    count: int  # of what the intervals are over
+    unit: Unit
     means: dict[str, Figures]  # by policy
     differences: dict[str, dict[str, Difference]]  # from the baseline, by policy and then figure
 
@@ -61,6 +71,7 @@ class Summary(BaseModel):
     hints: bool
     groups: list[Group]
     scenarios: dict[str, dict[str, Figures]]  # by scenario and then policy
+    agreement: dict[str, dict[Resource, Agreement]]  # of as-run with the measured load, by scenario
     problems: list[str]
 
 
@@ -75,7 +86,8 @@ def summarise(results: Results) -> Summary:
         scenario.name: {policy: outcome.figures for policy, outcome in scenario.outcomes.items()}
         for scenario in results.scenarios
     }
-    coverage = Coverage(done=len(figures), planned=len(run.scenarios), unit="scenarios")
+    planned = "scenarios" if run.repetitions == 1 else "repetitions"
+    coverage = Coverage(done=len(figures), planned=len(run.scenarios), unit=planned)
     problems = coverage.shortfall
     if lacking := [name for name in run.scenarios if name not in figures]:
         problems.append(
@@ -85,37 +97,59 @@ def summarise(results: Results) -> Summary:
         problems += scenario.warnings
         for policy, outcome in scenario.outcomes.items():
             problems += [f"{scenario.name}, {policy}: {warning}" for warning in outcome.warnings]
-    findings = verdicts.judge(list(_questions(list(figures.values()), baseline)))
-    said = answers.sentences(findings, "scenarios") if findings else []
+    unit, samples = _samples(results.scenarios)
+    findings = verdicts.judge(list(_questions(samples, baseline)))
+    said = answers.sentences(findings, unit) if findings else []
     return Summary(
-        **answers.answer(*said, _means(groups, baseline)),
+        **answers.answer(*said, _means(samples, unit, baseline)),
         findings=findings,
         coverage=coverage,
         baseline=baseline,
         **run.model_dump(include={"threshold", "seed", "hints"}),
         groups=groups,
         scenarios=figures,
-        problems=problems,
+        agreement={
+            scenario.origin: outcome.agreement
+            for scenario in results.scenarios
+            for outcome in scenario.outcomes.values()
+            if outcome.agreement
+        },
+        problems=list(dict.fromkeys(problems)),
     )
 
 
+def _samples(results: Sequence[Result]) -> tuple[Unit, list[dict[str, Figures]]]:
+    """What may be taken as independent. Repetitions of one scenario would outvote the other scenarios."""
+    by_origin = defaultdict(list)
+    for result in results:
+        by_origin[result.origin or result.name].append(
+            {name: of.figures for name, of in result.outcomes.items()}
+        )
+    if len(by_origin) == 1 < len(results):
+        return "repetitions", by_origin.popitem()[1]
+    return "scenarios", [
+        {policy: Figures(**_mean([each[policy].model_dump() for each in own])) for policy in own[0]}
+        for own in by_origin.values()
+    ]
+
+
 def _group(members: Sequence[Result], baseline: str) -> Group:
-    figures = {
-        policy: [member.outcomes[policy].figures.model_dump() for member in members]
-        for policy in members[0].outcomes
-    }
+    unit, samples = _samples(members)
+    figures = {policy: [each[policy].model_dump() for each in samples] for policy in samples[0]}
 
     def difference(policy: str, key: str) -> Difference:
         return paired([each[key] for each in figures[policy]], [each[key] for each in figures[baseline]])
 
-    names = [member.name for member in members]
+    names = list(dict.fromkeys(member.origin or member.name for member in members))
     stems = {name.rpartition("-")[0] for name in names}
     stem = stems.pop() if len(stems) == 1 else ""
     return Group(
         name=names[0] if len(names) == 1 else f"{stem}-*" if stem else f"{names[0]} and others",
         hosts=members[0].hosts,
         cpu_cores=members[0].cpu_cores,
-        scenarios=names,
+        scenarios=[member.name for member in members],
+        count=len(samples),
+        unit=unit,
         means={policy: Figures(**_mean(each)) for policy, each in figures.items()},
         differences={
             policy: {key: difference(policy, key) for key in COLUMNS}
@@ -145,18 +179,17 @@ def _questions(scenarios: Sequence[dict[str, Figures]], baseline: str) -> Iterat
             yield ask("VMs refused", False, refused[0], refused[1])
 
 
-def _means(groups: Sequence[Group], baseline: str) -> str:
+def _means(samples: Sequence[dict[str, Figures]], unit: Unit, baseline: str) -> str:
     def over_all(policy: str, key: str) -> float:
-        means = [getattr(group.means[policy], key) for group in groups]
-        return statistics.fmean(means, [len(group.scenarios) for group in groups])
+        return statistics.fmean(getattr(each[policy], key) for each in samples)
 
     parts = [
         f"{number(over_all(policy, 'overloaded_host_time_pct'))} % under {policy} "
         f"({number(over_all(policy, 'refused'), is_count=True)} refused)"
-        for policy in sorted(groups[0].means, key=lambda policy: policy != baseline)
+        for policy in sorted(samples[0], key=lambda policy: policy != baseline)
     ]
-    count = sum(len(group.scenarios) for group in groups)
-    return f"Host time overloaded{f', mean of {count} scenarios' if count > 1 else ''}: {', '.join(parts)}."
+    count = len(samples)
+    return f"Host time overloaded{f', mean of {count} {unit}' if count > 1 else ''}: {', '.join(parts)}."
 
 
 def number(value: float, is_count: bool = False, sign: str = "") -> str:
@@ -166,6 +199,20 @@ def number(value: float, is_count: bool = False, sign: str = "") -> str:
     if 1e-4 < abs(value) < 0.005:
         return f"{value:{sign}.1g}"
     return f"{value:{sign},.2f}" if abs(value) >= 0.005 else "0.00"
+
+
+def agreement_rows(agreement: Mapping[str, Mapping[Resource, Agreement]]) -> list[list[str]]:
+    """Under AGREEMENT's headings."""
+    return [
+        [
+            name,
+            RESOURCES[resource],
+            *map(number, (of.measured_pct, of.mean_error, of.error_95)),
+            number(of.bias, sign="+"),
+        ]
+        for name, by_resource in agreement.items()
+        for resource, of in by_resource.items()
+    ]
 
 
 def cells(figures: Figures) -> list[str]:

@@ -7,7 +7,15 @@ from rich.table import Table
 from rich.text import Text
 
 from weighbridge.replay.results import Figures
-from weighbridge.report.replay_summary import CAVEAT, COLUMNS, Summary, cells, change
+from weighbridge.report.replay_summary import (
+    AGREEMENT,
+    CAVEAT,
+    COLUMNS,
+    Summary,
+    agreement_rows,
+    cells,
+    change,
+)
 from weighbridge.report.terminal import conclusion
 from weighbridge.terminal import plain
 
@@ -24,12 +32,15 @@ def tables(summary: Summary) -> Group:
                 _table(f"{name}: {group.hosts:,} hosts", summary.scenarios[name]) for name in group.scenarios
             ]
         if count > 1:
-            parts.append(_table(f"{group.name}: {group.hosts:,} hosts, mean of {count}", group.means))
+            parts.append(_table(f"{group.name}: {group.hosts:,} hosts, mean of {group.count}", group.means))
             for policy, differences in group.differences.items():
                 overload = "{} points ({})".format(*change(differences["overloaded_host_time_pct"]))
                 refused = "{} ({})".format(*change(differences["refused"], is_count=True))
                 parts.append(Text(f"{policy} - {summary.baseline}: overload {overload}, refused {refused}"))
             parts.append(Text())
+    if summary.agreement:
+        title = Text("as-run against the measured load, in points of a host's capacity")
+        parts.append(plain(*AGREEMENT, agreement_rows(summary.agreement), title, title_justify="left"))
     if any(len(group.scenarios) > 1 and group.differences for group in summary.groups):
         parts.append(Text(CAVEAT, "dim"))
     return Group(*parts, *conclusion(summary.answer, summary.problems))
