@@ -9,13 +9,25 @@ from pathlib import Path
 
 import pytest
 import typer.main
+from manual import write_files
 from typer.testing import CliRunner
 
 from weighbridge.cli import app
 from weighbridge.paths import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md")), *sorted(PROJECT.glob("roles/*/*.md"))]
-OFFLINE = ("init", "check", "replay", "admission", "generate", "report", "import bitbrains", "topology show")
+OFFLINE = (
+    "init",
+    "check",
+    "replay",
+    "admission",
+    "generate",
+    "report",
+    "import bitbrains",
+    "topology show",
+    "policy pack",
+    "advise scenarios",
+)
 TOO_SLOW = ["admission", "study"]  # a minute or more; tests/admission runs a smaller study
 BITBRAINS = (
     "Timestamp [ms];CPU cores;CPU usage [%];Memory capacity provisioned [KB];Memory usage [KB];"
@@ -50,6 +62,7 @@ def readers_folder(tmp_path, monkeypatch):
 
 @pages(lambda page: any(is_offline for _, is_offline in commands(page)))
 def test_the_offline_commands_work(page, readers_folder):
+    write_files(page, Path())
     for words in (words for words, is_offline in commands(page) if is_offline and words != TOO_SLOW):
         expanded = [each for word in words for each in glob.glob(word) or [word]]  # noqa: PTH207
         done = CliRunner().invoke(app, expanded, catch_exceptions=False)

@@ -11,6 +11,7 @@ import typer
 from weighbridge import __version__, first_look
 from weighbridge.cli import (
     admission,
+    advise,
     calibrate,
     check,
     explain,
@@ -43,6 +44,7 @@ app.add_typer(profiles.app, name="profiles")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)
 app.command()(replay.replay)
+app.command()(advise.advise)
 app.command()(admission.admission)
 app.command()(report.report)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from weighbridge.cli import admission, replay, results_folder
+from weighbridge.cli import admission, advise, replay, results_folder
 from weighbridge.cli.options import AsJson
 from weighbridge.cli.outcome import announce, announce_results
 from weighbridge.errors import InputError
@@ -25,6 +25,7 @@ def report(
     """Rebuild a results folder's report, or compare two campaigns' runs."""
     # Imported here so that other commands do not wait for matplotlib.
     from weighbridge.admission import results as admissions
+    from weighbridge.advice import record
     from weighbridge.campaign import results
     from weighbridge.replay.results import MANIFEST
     from weighbridge.report import terminal
@@ -40,6 +41,8 @@ def report(
         raise InputError("--out is for comparing two runs; one run's report goes into its own folder")
     elif (folder / MANIFEST).is_file():
         replay.show(folder, as_json)
+    elif (folder / record.MANIFEST).is_file():
+        advise.show(folder, as_json)
     elif (folder / admissions.MANIFEST).is_file():
         admission.show(admissions.read(folder), as_json)
     else:
