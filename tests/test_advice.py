@@ -95,7 +95,11 @@ def test_tuning_does_not_see_the_second_half(crowded, monkeypatch):
 
 
 def idle(scenario):
-    return {"demand": scenario.demand.assign(cpu_cores=0.01, disk_mbyte_s=0, net_mbit_s=0)}
+    """A cloud's record, whose guests hold nearly all its memory."""
+    hosts = scenario.hosts.assign(ram_mb=25000)
+    requests = scenario.requests.assign(host=np.resize(hosts["host"], 36))
+    demand = scenario.demand.assign(cpu_cores=0.01, ram_mb=4096, disk_mbyte_s=0, net_mbit_s=0)
+    return {"hosts": hosts, "requests": requests, "demand": demand}
 
 
 def brief(scenario):

@@ -251,7 +251,7 @@ def nova_records(now):
 
 
 class FakeOpenStack(BaseHTTPRequestHandler):
-    """Answers GET only, two records to a page."""
+    """Answers reads and logins only, two records to a page."""
 
     def do_GET(self):
         url = urlsplit(self.path)
@@ -261,6 +261,22 @@ class FakeOpenStack(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(content)
+
+    def do_POST(self):
+        """Keystone's token, with a Nova in two regions."""
+        self.rfile.read(int(self.headers["Content-Length"]))
+        endpoints = [
+            {"region": name, "region_id": name, "interface": "public", "url": f"{self.server.url}/{name}"}
+            for name in ("east", "west")
+        ]
+        token = {
+            "expires_at": "2999-01-01T00:00:00Z",
+            "catalog": [{"type": "compute", "endpoints": endpoints}],
+        }
+        self.send_response(201)
+        self.send_header("X-Subject-Token", "token")
+        self.end_headers()
+        self.wfile.write(json.dumps({"token": token}).encode())
 
     def answer(self, path, query):
         records = self.server.records

@@ -1,3 +1,4 @@
+import json
 import math
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ from typer.testing import CliRunner
 from nova_loadaware.policies import KIT_CLOUD, Own
 from weighbridge import profiles
 from weighbridge.cli import app
-from weighbridge.cli.target import Target
+from weighbridge.cli.target import Target, connect, regions_of
 from weighbridge.cloud import Compute
 from weighbridge.errors import WeighbridgeError
 from weighbridge.importers.cloud import ASSUMED_FILTERS, import_cloud
@@ -268,3 +269,13 @@ def test_each_region_is_a_scenario_and_one_that_fails_is_named(connection, prome
     )
     assert each_in(f"{tmp_path}/out") == [f"{tmp_path}/out/a%2F1", f"{tmp_path}/out/c"]
     assert "The region b is left out" in done.stdout
+
+
+def test_the_regions_are_those_of_the_catalog_whichever_clouds_yaml_names(fake_cloud, tmp_path):
+    login = {"auth_url": f"{fake_cloud.url}/v3", "user_id": "a", "password": "b"}
+    entry = {"auth_type": "v3password", "auth": login, "regions": ["west"]}
+    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"fake": entry}}))
+    found = regions_of(Target(connect(None), None, "kolla"), None)
+    assert {name: each.connection.endpoint_for("compute") for name, each in found.items()} == {
+        name: f"{fake_cloud.url}/{name}" for name in ("east", "west")
+    }

@@ -52,7 +52,13 @@ def test_the_bare_command_runs_the_built_in_scenario(tmp_path, monkeypatch):
     page = Path(printed.rpartition("Report: ")[2].strip())
     assert page.read_text().count('class="heat"') == 5
     summary = summary_of(page.parent)
-    assert list(summary["scenarios"]["default"]) == ["nova-default", "nova-ram", "minmax", "headroom"]
+    assert list(summary["scenarios"]["default"]) == [
+        "nova-default",
+        "nova-ram",
+        "nova-share",
+        "minmax",
+        "headroom",
+    ]
     assert (summary["measured_on"], summary["problems"]) == ("simulated", [])
 
 

@@ -1,5 +1,6 @@
 """The script that checks a policy inside a scheduler's own Python, here with the kit's Nova."""
 
+import base64
 import json
 import subprocess
 import sys
@@ -17,6 +18,8 @@ def render(tmp_path):
         asked = {
             "do": "render",
             "policy": "headroom+filter",
+            "definition": None,
+            "installed": str(tmp_path / "active.zip"),
             "options": {"prometheus_url": "http://127.0.0.1:9"},
             "plugin": zipped_package(PROJECT / "scheduler_plugin/nova_loadaware"),
             "config_files": [str(tmp_path / "nova.conf")],
@@ -64,3 +67,12 @@ def test_a_filter_that_is_enabled_but_not_available_is_named(render):
     done = render("[filter_scheduler]\nenabled_filters = BlazarFilter\n")
     assert done.returncode == 2
     assert "enabled but not available: BlazarFilter" in done.stderr
+
+
+def test_a_policy_file_is_rendered_again_from_what_was_installed(render, tmp_path):
+    ours = {"name": "ours", "filters": ["IoOpsFilter"]}
+    first = json.loads(render(OWN, definition=ours).stdout)
+    (tmp_path / "active.zip").write_bytes(base64.b64decode(first["plugin"]))
+    assert json.loads(render(OWN, policy="ours").stdout) == first
+    assert "IoOpsFilter" in first["settings"]
+    assert "IoOpsFilter" not in render(OWN, policy="headroom").stdout

@@ -62,8 +62,8 @@ def render(asked: dict[str, Any]) -> dict[str, Any]:
         from nova_loadaware import packages, policies, render
 
         definition = policies.Definition(**asked["definition"]) if asked["definition"] else None
-        if not definition and asked["keep_from"]:
-            definition = packages.definition_in(Path(asked["keep_from"]))
+        if not definition and (kept := packages.definition_in(Path(asked["installed"]))):
+            definition = kept if kept.name == asked["policy"] else None
         conf = read_configuration(asked)
         policy = render.fitted(definition or asked["policy"], asked["options"], conf, asked["built_by_kit"])
         settings = render.render(policy, asked["options"], whole=asked["built_by_kit"])

@@ -32,7 +32,7 @@
       do: render
       policy: "{{ scheduler_policy or scheduler_present.stdout or 'nova-default' }}"
       definition: "{{ lookup('file', scheduler_definition_file) | from_json if scheduler_definition_file else none }}"
-      keep_from: "{{ '' if scheduler_policy else scheduler_home ~ '/active/' ~ (scheduler_settings_file | basename | splitext | first) ~ '.zip' }}"
+      installed: "{{ scheduler_home }}/active/{{ scheduler_settings_file | basename | splitext | first }}.zip"
       options: "{{ scheduler_options }}"
       plugin: "{{ scheduler_plugin }}"
       report_dir: "{{ scheduler_report_dir }}"

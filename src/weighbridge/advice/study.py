@@ -66,10 +66,8 @@ def advise(
         versions=workers.versions(),
     )
     best = study.carry_out(found, present, stated)
-    found.verdict, found.warnings = (
-        _VERDICTS.get(found.reason, "change nothing"),
-        list(study.warnings.values()),
-    )
+    found.verdict = _VERDICTS.get(found.reason, "change nothing")
+    found.warnings = list(study.warnings.values())
     if best is None:
         return found, None
     found.recommendation = Recommendation(policy=best.policy, options=best.options)
@@ -128,11 +126,8 @@ class _Study:
             found.reason = "few VMs"
             return None
 
-        span_s, has_hints = (
-            min(each.duration_s for each in histories) / 2,
-            any(h.has_hints for h in histories),
-        )
-        tried = candidates.tuned(stated, present, has_hints, span_s)
+        span_s = min(each.duration_s for each in histories) / 2
+        tried = candidates.tuned(stated, present, any(each.has_hints for each in histories), span_s)
         tried = [each for each in tried if each.definition.name != present.name]
         others = range(seeds.stop, seeds.stop + TUNING_REPETITIONS)
         arms = [present, *(each.definition for each in tried)]

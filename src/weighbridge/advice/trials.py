@@ -63,7 +63,9 @@ def score(
     demand, found = Demand(scenario), []
     for seed in seeds:
         decisions = list(decisions_of(scenario, arm, demand, seed=seed, second_choices=SECOND_CHOICES))
-        figures, _ = measure(scenario, decisions, threshold, demand=demand, since=middle * (half == "second"))
+        since = middle * (half == "second")
+        # Memory that is nearly full slows nothing.
+        figures, _ = measure(scenario, decisions, threshold, demand=demand, since=since, ram_threshold=1)
         scored = Score(
             **figures.model_dump(),
             imbalance_pct=sum(each.imbalance_pct for each in figures.resources.values()),

@@ -33,7 +33,7 @@ def advise(
         float | None,
         typer.Option(
             callback=importing.above_zero,
-            help="A host is overloaded above this share of capacity.",
+            help="A host is overloaded above this share of its CPU, disk or network.",
             show_default="0.9 for a cloud's record; else 1",
         ),
     ] = None,

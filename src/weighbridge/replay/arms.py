@@ -1,5 +1,7 @@
 """The policies of a replay: those that are named, each once for every combination of its swept values."""
 
+import base64
+import hashlib
 import itertools
 import math
 from collections import Counter
@@ -82,5 +84,9 @@ def settings_of(arm: Arm) -> dict[str, dict[str, policies.Value]]:
     """For the record."""
     if arm == AS_RUN:
         return {}
-    policy = policies.parse(arm)
-    return policy.settings() | ({GROUP: dict(policy.definition.options)} if policy.definition.options else {})
+    stated, sections = (policy := policies.parse(arm)).definition, policy.settings()
+    if stated.options:
+        sections[GROUP] = dict(stated.options)
+    if stated.package:
+        sections["package"] = {"sha256": hashlib.sha256(base64.b64decode(stated.package)).hexdigest()}
+    return sections

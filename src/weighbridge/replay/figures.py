@@ -28,11 +28,13 @@ def measure(
     *,
     demand: Demand | None = None,
     since: float = 0,
+    ram_threshold: float | None = None,
 ) -> tuple[Figures, HeatMap]:
     """`decisions` are in the order of the scenario's requests. What happens before `since` does not count."""
     names, span = scenario.hosts["host"].tolist(), (since, scenario.duration_s)
     host_of, demand = _rows(scenario, decisions), demand or Demand(scenario)
-    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure], span), threshold)
+    limits = np.array([ram_threshold or threshold if each == "ram_mb" else threshold for each in MEASURES])
+    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure], span), limits)
     for row, capacity in enumerate(capacities(scenario)):
         fleet.add(*_host_load(demand, np.flatnonzero(host_of == row), span), capacity)
 
@@ -121,8 +123,8 @@ def _by_resource(by_measure: np.ndarray) -> np.ndarray:
 class _Fleet:
     """Sums over hosts, taken one host at a time so that memory does not grow with hosts x time."""
 
-    def __init__(self, edges: np.ndarray, threshold: float) -> None:
-        self._edges, self._threshold = edges, threshold
+    def __init__(self, edges: np.ndarray, limits: np.ndarray) -> None:
+        self._edges, self._limits = edges, limits
         self._slices = np.linspace(edges[0], edges[-1], HEAT_COLUMNS + 1)
         self.overloaded_s: list[float] = []
         self.heat: list[np.ndarray] = []
@@ -134,7 +136,7 @@ class _Fleet:
 
     def add(self, edges: np.ndarray, load: np.ndarray, guests: np.ndarray, capacity: np.ndarray) -> None:
         seconds = np.diff(edges)
-        over = _by_resource(load > self._threshold * capacity)
+        over = _by_resource(load > self._limits * capacity)
         overloaded = over.any(axis=1)
         self.overloaded_s.append(seconds[overloaded].sum())
         self._overloaded_s_by_resource += seconds @ over
@@ -147,7 +149,8 @@ class _Fleet:
         terms = np.array([share, share**2, _by_resource(load > BUSY * capacity)])
         self._steps[:, np.searchsorted(self._edges, edges[:-1])] += np.diff(terms, axis=1, prepend=0)
 
-        level = np.where(overloaded, 10, np.minimum(10 * share.max(axis=1) / self._threshold, 9)).astype(int)
+        tenths = (10 * share / self._limits[: len(RESOURCES)]).max(axis=1)
+        level = np.where(overloaded, 10, np.minimum(tenths, 9)).astype(int)
         first = np.searchsorted(edges, self._slices[:-1], side="right") - 1
         last = np.searchsorted(edges, self._slices[1:], side="left") - 1
         self.heat.append(np.maximum(np.maximum.reduceat(level, first), level[last]))
