@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import write_files
 from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from weighbridge import api, policy_files
-from weighbridge.advice import study
+from weighbridge.advice import candidates, study
 from weighbridge.advice.record import Score
 from weighbridge.cli import app
 from weighbridge.paths import PROJECT
@@ -169,3 +170,28 @@ def test_the_manuals_example_of_the_api_runs(tmp_path, monkeypatch):
     assert table.loc["nova-default", "difference"] == 0
     assert (table["low"] < table["difference"]).sum() == 3
     assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"policies": "headroom"}, {"policies": []}, {"repetitions": 0}, {"seed": -1}, {"threshold": 0}]
+)
+def test_the_api_names_a_wrong_argument(wrong):
+    with pytest.raises(api.InputError, match=next(iter(wrong))):
+        api.replay("order-grouped", **wrong)
+
+
+def test_a_users_own_candidate_is_deployed_with_its_package(tmp_path):
+    write_files(PROJECT / "docs/own-policies.md", tmp_path)
+    ours = policy_files.load(str(tmp_path / "ours.yml"))
+    (out := tmp_path / "out").mkdir()
+    candidates.write(ours, out)
+    shutil.rmtree(tmp_path / "campus")
+    assert policy_files.load(str(out / "policy.yml")) == dataclasses.replace(ours, name="advised")
+
+
+def test_every_candidate_has_the_baselines_filters(tmp_path):
+    write_files(PROJECT / "docs/own-policies.md", tmp_path)
+    (tmp_path / "nova.conf").write_text("[filter_scheduler]\nenabled_filters = IoOpsFilter\n")
+    baseline = policy_files.load(str(tmp_path / "nova.conf"))
+    tried = candidates.tuned(["minmax", str(tmp_path / "ours.yml")], baseline, has_hints=False, span_s=1)
+    assert [each.definition.filter_names for each in tried] == [["IoOpsFilter"]] * 4

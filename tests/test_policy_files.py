@@ -36,6 +36,7 @@ enabled_filters = ComputeFilter,
 max_instances_per_host = 2
 shuffle_best_same_weighed_hosts = yes
 long_removed = 1
+image_props_weight_multiplier = 2
 [loadaware]
 prometheus_password = hunter2
 history_window = 600

@@ -43,6 +43,12 @@ def _sources(scenarios: Source | Sequence[Source]) -> list[str | Scenario]:
     return [each for one in listed for each in ([one] if isinstance(one, Scenario) else each_in(str(one)))]
 
 
+def _names(policies: Sequence[str | Path]) -> list[str]:
+    if isinstance(policies, str) or not policies:
+        raise InputError(f"policies must be a list of names or paths, not {policies!r}")
+    return [str(each) for each in policies]
+
+
 def replay(
     scenarios: Source | Sequence[Source],
     policies: Sequence[str | Path] = ("nova-default", "nova-share", "headroom"),
@@ -57,7 +63,9 @@ def replay(
 ) -> Replay:
     """As `weighbridge replay`, but it writes no file. `sweeps` gives values by POLICY.OPTION."""
     swept = {key: [str(value) for value in values] for key, values in (sweeps or {}).items()}
-    chosen = arms.resolve([str(each) for each in policies], swept)
+    chosen = arms.resolve(_names(policies), swept)
+    if repetitions < 1 or seed < 0 or not threshold > 0:
+        raise InputError("repetitions and threshold must be above 0, and seed must not be below")
     planned = runner.plan(
         _sources(scenarios), chosen, seed=seed, repetitions=repetitions, hints=hints, threshold=threshold
     )
@@ -105,7 +113,7 @@ def advise(
     jobs: int = 1,
 ) -> Advice:
     """As `weighbridge advise`, but it writes no file."""
-    stated = [str(each) for each in policies]
+    stated = _names(policies)
     with workers.started(jobs) as hands:
         return study.advise(
             _sources(scenarios), hands, baseline=str(baseline), stated=stated, threshold=threshold, seed=seed

@@ -44,7 +44,7 @@ Classes = Annotated[list[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")]], Befor
 class PolicyFile(UserModel):
     format: Literal[1]
     kind: Literal["policy"]
-    name: str = Field(default="", pattern=r"^[\w.+-]{0,100}$")
+    name: str = Field(default="", pattern=r"^(\w[\w.+-]{0,99})?$")
     description: str = ""
     extends: str = "nova-default"
     weighers: Classes = Field(default=[])
@@ -135,7 +135,7 @@ def _policy_file(path: Path, within: tuple[Path, ...]) -> Definition:
 
 
 def _name_after(file_name: str) -> str:
-    return re.sub(r"[^\w.+-]", "_", file_name)
+    return re.sub(r"^\W|[^\w.+-]", "_", file_name)
 
 
 def novas_options() -> dict[str, dict[str, Any]]:
@@ -199,7 +199,9 @@ def _nova_conf(path: Path) -> Definition:
     return Definition(
         _name_after(path.name),
         nova=nova | {SECTION: unstated | nova.get(SECTION, {})},
-        options={name: text for name, text in stated.get(GROUP, {}).items() if name in ours},
+        options={
+            name: text.replace("$$", "$") for name, text in stated.get(GROUP, {}).items() if name in ours
+        },
     )
 
 

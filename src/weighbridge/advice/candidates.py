@@ -17,8 +17,7 @@ from weighbridge.policy_files import SECTION
 
 CONTROL = "nova-share"
 USUAL = ("headroom", "minmax")
-FILE = "policy.yml"
-_PACKAGE = "package.zip"
+FILES = FILE, _PACKAGE = "policy.yml", "package.zip"
 _HISTORY_WINDOWS_S = (6 * 3600, 7 * 86400)  # either side of the default
 
 
@@ -33,7 +32,7 @@ def tuned(stated: Sequence[str], baseline: Definition, has_hints: bool, span_s: 
     found = []
     for policy in map(policy_files.load, dict.fromkeys([CONTROL, *stated])):
         name = policy_files.name_of(policy)
-        base = _in_place_of(baseline, policy) if isinstance(policy, str) else policy
+        base = _in_place_of(baseline, policy) if isinstance(policy, str) else _as_bound(baseline, policy)
         parsed, choices = policies.parse(base), dict[str, list[str]]()
         if parsed.looks_back:
             choices["history_window"] = [str(each) for each in _HISTORY_WINDOWS_S if each < span_s]
@@ -61,6 +60,12 @@ def _in_place_of(baseline: Definition, name: str) -> Definition:
     return dataclasses.replace(
         baseline, name=name, extends=name, weighers=others(baseline.weighers), nova=nova, options=options
     )
+
+
+def _as_bound(baseline: Definition, own: Definition) -> Definition:
+    """With the baseline's filters too. A candidate that may use more hosts would win for that alone."""
+    filters = dict.fromkeys([*baseline.listed("enabled_filters"), *baseline.filters, *own.filters])
+    return dataclasses.replace(own, filters=list(filters), package=own.package or baseline.package)
 
 
 def as_file(definition: Definition) -> str:

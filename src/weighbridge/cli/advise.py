@@ -61,19 +61,24 @@ def advise(
     from weighbridge.campaign.results import require_unused
     from weighbridge.replay import workers
     from weighbridge.scenario import each_in
+    from weighbridge.scenario.filters import runnable
 
     if scenarios and any((inventory, cloud, prometheus, region, disk_mbyte_s, net_mbit_s, disks, filters)):
         raise InputError("give either scenarios, or a cloud with the options for reading it")
     period = {"since_s": seconds("--since", since), "step_s": seconds("--step", step)}
     stated = [name.strip() for name in policies.split(",")]
-    for each in (baseline, *stated):
-        policy_files.load(each)  # a mistake is named before the slow work
+    present, *_ = map(policy_files.load, (baseline, *stated))  # a mistake is named before the slow work
+    if not (scenarios or filters or isinstance(present, str)) and (
+        listed := present.listed("enabled_filters")
+    ):
+        filters = ",".join(runnable(listed))
     workers.collect_garbage_rarely()
 
     with results_folder.for_run("advice", out) as folder:
         require_unused(folder)
-        if (folder / candidates.FILE).exists():
-            raise InputError(f"{folder} has a {candidates.FILE} already; choose another folder")
+        for name in (*candidates.FILES, *["cloud"] * (not scenarios)):
+            if (folder / name).exists():
+                raise InputError(f"{folder} has a {name} already; choose another folder")
         if not scenarios:
             target = reach(inventory, cloud, prometheus, exporter)
             capacities = {"disk_mbyte_s": disk_mbyte_s, "net_mbit_s": net_mbit_s}

@@ -20,6 +20,7 @@ _RUNNABLE = (
     "SameHostFilter",
     "SimpleCIDRAffinityFilter",
 )
+_BY_IMAGE = "image_props_weight_multiplier"
 _BEYOND_POLICIES = {
     "AggregateMultiTenancyIsolation": "a scenario has no projects",
     "MetricsFilter": "a scenario does not hold the computes' metrics",
@@ -50,9 +51,10 @@ def runnable(stated: Sequence[str] | None) -> tuple[str, ...]:
 
 
 def within_reach(policy: Definition) -> Definition:
-    """Without the filters that would refuse VMs for what a scenario lacks."""
+    """Without what would refuse VMs, or ask Nova's database, for what a scenario lacks."""
     enabled = ",".join(name for name in policy.listed("enabled_filters") if name not in _BEYOND_POLICIES)
     section = {**policy.nova.get("filter_scheduler", {}), "enabled_filters": enabled}
+    section.pop(_BY_IMAGE, None)
     kept = [name for name in policy.filters if name not in _BEYOND_POLICIES]
     return replace(policy, filters=kept, nova=policy.nova | {"filter_scheduler": section})
 
@@ -64,6 +66,8 @@ def remarks(policy: Definition, stated: Sequence[str] | None) -> list[str]:
         for name, why in _BEYOND_POLICIES.items()
         if name in policy.filter_names
     ]
+    if float(policy.nova.get("filter_scheduler", {}).get(_BY_IMAGE, 0)):
+        said.append(f"replay leaves out {_BY_IMAGE}, since a scenario has no images")
     more = [name for name in within_reach(policy).listed("enabled_filters") if name not in runnable(stated)]
     if more:
         said.append(f"its enabled_filters add {', '.join(more)} to the scenario's, which bind it alone")
