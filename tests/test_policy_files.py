@@ -123,6 +123,7 @@ def test_a_mistake_that_only_a_later_request_meets_names_it():
         ({"extends": "mine.yml"}, "extends itself"),
         ({"extends": "best"}, "unknown policy 'best'"),
         ({"extends": "absent.conf"}, "absent.conf: no such policy file"),
+        ({"name": "=1+1"}, "must begin with a letter"),
         ({"name": "headroom"}, "name of a built-in policy"),
         ({"nova": {"database": {"connection": "x"}}}, r"cannot set Nova's \[database\]"),
         ({"nova": {"filter_scheduler": {"ram_wieght": "2"}}}, "no such option ram_wieght"),

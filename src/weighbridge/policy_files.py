@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from nova_loadaware import policies
 from nova_loadaware.options import GROUP, OPTIONS, Settings, typed
@@ -36,6 +36,12 @@ def _listed(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _plain_name(name: str) -> str:
+    if name != _name_after(name):
+        raise ValueError("must begin with a letter or a digit, and hold only those, spaces and . _ + -")
+    return name
+
+
 Text = Annotated[str, BeforeValidator(_joined), Field(pattern=r"^[^\x00-\x1f\x85\u2028\u2029]*$")]
 Word = Annotated[str, Field(pattern=r"^\w+$")]
 Classes = Annotated[list[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")]], BeforeValidator(_listed)]
@@ -44,7 +50,7 @@ Classes = Annotated[list[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")]], Befor
 class PolicyFile(UserModel):
     format: Literal[1]
     kind: Literal["policy"]
-    name: str = Field(default="", pattern=r"^(\w[\w.+-]{0,99})?$")
+    name: Annotated[str, AfterValidator(_plain_name)] = Field(default="", max_length=100)
     description: str = ""
     extends: str = "nova-default"
     weighers: Classes = Field(default=[])
@@ -135,7 +141,7 @@ def _policy_file(path: Path, within: tuple[Path, ...]) -> Definition:
 
 
 def _name_after(file_name: str) -> str:
-    return re.sub(r"^\W|[^\w.+-]", "_", file_name)
+    return re.sub(r"^\W|[^\w .+-]", "_", file_name)
 
 
 def novas_options() -> dict[str, dict[str, Any]]:
