@@ -75,12 +75,12 @@ def reason(family: Callable[[Draw], Scenario], seed: int) -> str:
     return api.advise(family(np.random.default_rng(seed)), seed=seed).reason
 
 
-def futile(seeds: int) -> None:
+def futile(seeds: range) -> None:
     with ProcessPoolExecutor() as pool:
         for family in FAMILIES:
-            reasons = Counter(pool.map(reason, [family] * seeds, range(seeds)))
+            reasons = Counter(pool.map(reason, [family] * len(seeds), seeds))
             print(
-                f"{family.__name__}: {reasons['gain']} of {seeds} advise a change; {dict(reasons)}",
+                f"{family.__name__}: {reasons['gain']} of {len(seeds)} advise a change; {dict(reasons)}",
                 flush=True,
             )
 
@@ -106,4 +106,5 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["futile", "month"])
     parser.add_argument("--seeds", type=int, default=50)
     arguments = parser.parse_args()
-    futile(arguments.seeds) if arguments.what == "futile" else month()
+    # The rule for a verdict was settled on lower seeds.
+    futile(range(100, 100 + arguments.seeds)) if arguments.what == "futile" else month()

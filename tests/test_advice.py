@@ -138,6 +138,7 @@ def test_it_recommends_nothing_and_says_why(crowded, change, verdict, reason, tm
     [
         (5, -1, 5, 1, "gain"),
         (5, 0.1, 5, 1, "unclear gain"),
+        (9.6, -0.3, 5, 1, "unclear gain"),
         (9, -0.9, 5, 1, "small gain"),
         (5, -1, 5, 1.1, "refuses more"),
         (5, -1, 10, 1, "heaps VMs"),
@@ -148,6 +149,7 @@ def test_less_overload_is_not_enough(advised, overload, high, vm_time, refused, 
         return Score(**dict(zip(Score.model_fields, figures, strict=True)))
 
     found = api.Advice(**advised[1])
+    found.luck_points = 0.25
     found.reported = {found.baseline: score(10, 10, 0, 1), "x": score(overload, vm_time, 0, refused)}
     found.differences = {"x": Difference(pairs=10, mean=overload - 10, low=-9, high=high, confidence=0.99)}
     assert study._judged(found, "x") == reason

@@ -64,5 +64,6 @@ class Advice(BaseModel):
     chosen: str | None = None  # the best of those
     reported: dict[str, Score] = {}  # in the second half
     differences: dict[str, Difference] = {}  # of its overloaded host time from the baseline's
+    luck_points: float = 0  # the standard deviation of the baseline's, over its repetitions
     warnings: list[str] = []
     versions: dict[str, str]

@@ -28,6 +28,7 @@ LEAST_PLACED_EARLY = 4
 LEAST_POINTS = 0.05  # of overloaded host time: about 20 minutes a month on each host
 LEAST_GAIN = 0.15
 CONFIDENCE = 0.99
+TIMES_LUCK = 2
 RECORDED_THRESHOLD = 0.9
 TUNING_REPETITIONS, REPORTING_REPETITIONS, SHRINKING_REPETITIONS = 3, 10, 3
 _AS_GOOD = 1.1
@@ -120,6 +121,7 @@ class _Study:
                 "Replaying what happened", [AS_RUN], seeds[:1], "second"
             )
         usual = found.reported[present.name] = _mean(today)
+        found.luck_points = statistics.stdev(_overloads(today))
         if usual.overloaded_host_time_pct < LEAST_POINTS:
             return None
         if any(each.placed < LEAST_PLACED or each.placed_early < LEAST_PLACED_EARLY for each in histories):
@@ -208,7 +210,8 @@ def _judged(found: Advice, chosen: str) -> Reason:
         found.reported[found.baseline],
         found.differences[chosen],
     )
-    if difference.high is None or difference.high >= 0:
+    # A policy may keep to much the same placement in every repetition, and that one may be merely lucky.
+    if difference.high is None or difference.high >= 0 or -difference.mean <= TIMES_LUCK * found.luck_points:
         return "unclear gain"
     if -difference.mean < max(LEAST_POINTS, LEAST_GAIN * today.overloaded_host_time_pct):
         return "small gain"
