@@ -66,6 +66,7 @@ class Definition:
     filters: list[str] = field(default_factory=list)  # classes, or the names of Nova's own
     nova: dict[str, dict[str, str]] = field(default_factory=dict)  # by section, spelt as in nova.conf
     options: dict[str, str] = field(default_factory=dict)  # [loadaware], likewise
+    rebalance: bool = False  # whether running VMs are moved too
     package: str = field(default="", repr=False)  # a zip of the user's classes, in base 64
 
     def listed(self, option: str) -> list[str]:

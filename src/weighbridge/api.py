@@ -10,7 +10,7 @@ from weighbridge.advice import candidates, study
 from weighbridge.advice.record import Advice
 from weighbridge.errors import InputError, WeighbridgeError
 from weighbridge.replay import arms, runner, workers
-from weighbridge.replay.results import Results
+from weighbridge.replay.results import Moved, Results
 from weighbridge.report.replay_summary import COLUMNS, summarise
 from weighbridge.scenario import Scenario, each_in, load
 
@@ -33,6 +33,7 @@ Source = Scenario | str | Path
 class Replay:
     figures: pd.DataFrame  # a row for each scenario, repetition and policy
     placements: pd.DataFrame  # and for each VM. A VM that was refused has no host
+    moves: pd.DataFrame  # and for each move of a policy with +rebalance
     _results: Results
 
 
@@ -75,15 +76,17 @@ def replay(
             if isinstance(done, InputError):
                 raise done
             finished[done.result.name] = done
-    figures, placements = [], []
+    figures, placements, moves = [], [], list[tuple]()
     for case in planned.cases:
         done = finished[case.name]
         for policy, outcome in done.result.outcomes.items():
             key = {"scenario": case.origin, "repetition": case.repetition + 1, "policy": policy}
             figures.append(key | outcome.figures.model_dump(include=set(COLUMNS)))
             placements.append(pd.DataFrame(key | {"vm": done.vms, "host": done.hosts[policy]}))
+            moves += ((*key.values(), *move) for move in done.moves[policy])
     results = Results(Path(), planned.run, [finished[case.name].result for case in planned.cases])
-    return Replay(pd.DataFrame(figures), pd.concat(placements, ignore_index=True), results)
+    moved = pd.DataFrame(moves, columns=["scenario", "repetition", "policy", *Moved._fields])
+    return Replay(pd.DataFrame(figures), pd.concat(placements, ignore_index=True), moved, results)
 
 
 def compare(replayed: Replay, figure: str = "overloaded_host_time_pct") -> pd.DataFrame:

@@ -22,6 +22,7 @@ from weighbridge.workloads import files
 
 SECTION = "filter_scheduler"
 AS_RUN = "as-run"
+WITH_REBALANCER = "+rebalance"
 PACKAGE_MB = 5
 _NOVAS_SECTIONS = (SECTION, "metrics")
 # Stands in for the cloud's options, so that a policy is refused here only for what no cloud could take.
@@ -110,6 +111,8 @@ def _read(stated: str, beside: Path, within: tuple[Path, ...]) -> str | Definiti
     bare = stated.removesuffix(WITH_FILTER)
     if bare in policies.NAMES:
         return stated
+    if bare.endswith(WITH_REBALANCER):
+        raise InputError(f"{stated}: {WITH_REBALANCER} is only for `replay`; the kit moves no real VM")
     if not (path := beside / Path(bare).expanduser()).is_file():
         if re.search(r"[./]", bare):
             raise InputError(f"{path}: no such policy file")

@@ -24,7 +24,7 @@ def small():
     def make(hosts, vms, demand=(), name="small", **about):
         def table(key, rows, defaults):
             empty = {"aggregates": (), "extra_specs": {}}
-            empty |= {"host": "", "server_group": ""} if key == "vm" else {}
+            empty |= {"host": "", "server_group": "", "zone": ""} if key == "vm" else {}
             used = {
                 column: value for column, value in empty.items() if any(column in r for r in rows.values())
             }

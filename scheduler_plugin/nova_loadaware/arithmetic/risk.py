@@ -10,6 +10,7 @@ _LIKELY = 0.5
 _OVERLOAD_WEIGHT = 0.01
 _BALANCE_WEIGHT = 0.003
 _ALLOCATION_WEIGHT = 0.01
+_STANDING_EXCESS_WEIGHT = 1.0
 # Risks from 1e-9 to 10 fill the scale of scores.
 _LEAST_EXPONENT, _MOST_EXPONENT = -9, 1
 
@@ -31,6 +32,12 @@ def load_risks(forecast: Forecast, vms: np.ndarray) -> np.ndarray:
     )
     # The last term tells hosts apart where overload is unthinkable, and where it is certain.
     return np.fmax(harm + _OVERLOAD_WEIGHT * overloaded + _BALANCE_WEIGHT * _rise(before, after), 0)
+
+
+def standing_risks(level: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Of a host as it is, for each resource. Without the excess, heaping VMs on a lost host would be free."""
+    excess, overloaded = _excess(level, variance)
+    return overloaded + _STANDING_EXCESS_WEIGHT * excess
 
 
 def allocation_risks(allocated: np.ndarray, allocatable: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -35,7 +35,10 @@ def replay(
         ),
     ] = None,
     policies: Annotated[
-        str, typer.Option(help="Names, policy files, nova.conf files or as-run, separated by commas.")
+        str,
+        typer.Option(
+            help="Names, policy files, nova.conf files or as-run, separated by commas. +rebalance adds moves."
+        ),
     ] = "nova-default,nova-ram,nova-share,minmax,headroom",
     sweeps: Annotated[
         list[str] | None,

@@ -15,14 +15,14 @@ from nova.scheduler.host_manager import HostState
 from nova_loadaware.offline import compute_node
 from nova_loadaware.scheduling.metadata import Vm
 from weighbridge.errors import InputError
-from weighbridge.replay.demand import NOWHERE
+from weighbridge.replay.demand import NOWHERE, Move
 from weighbridge.scenario import Scenario
 from weighbridge.scenario.aggregates import aggregates_by_host
 from weighbridge.scenario.eligibility import RATIOS, SIZES
 
 objects.register_all()
 
-_BUILT, _DELETED = 0, 1
+_BUILT, _MOVED, _DELETED = range(3)
 
 
 @functools.cache
@@ -77,6 +77,9 @@ class Cluster:
         self._limit = np.asfortranarray((self._total - self._reserved) * hosts[RATIOS].to_numpy(float))
         self._used = np.zeros_like(self._total)
         self._building = [0] * len(hosts)
+        self._built_on: dict[int, int] = {}
+        self.moves: list[Move] = []  # in the order of their starts
+        self._moving: dict[int, Move] = {}
         self._events: list[tuple[float, int, int]] = []
 
         self._records = [
@@ -93,9 +96,6 @@ class Cluster:
     def states_at(self, rows: np.ndarray) -> list[Any]:
         return list(map(self.states.__getitem__, rows.tolist()))
 
-    def is_running(self, vm: int) -> bool:
-        return self.host_of[vm] != NOWHERE and identity("vm", vm) in self.states[self.host_of[vm]].instances
-
     def advance(self, time: float) -> None:
         """Finish the builds and departures up to and including this instant."""
         self.now = time
@@ -103,12 +103,43 @@ class Cluster:
             _, event, vm = heapq.heappop(self._events)
             row = self.host_of[vm]
             if event == _BUILT:
-                self._building[row] -= 1
-            else:
-                self._used[row] -= self._size[vm]
-                del self.states[row].instances[identity("vm", vm)]
-                self.allocations.release(row, identity("vm", vm))
-            self._report(row)
+                self._building[row := self._built_on.pop(vm)] -= 1
+                self._report(row)
+                continue
+            if move := self._moving.pop(vm, None):
+                self._vacate(move.source, vm, identity("migration", vm))
+                if event == _MOVED:
+                    self.host_of[vm] = move.target
+            if event == _DELETED:
+                self._vacate(move.target if move else row, vm, identity("vm", vm))
+
+    def start(self, move: Move) -> None:
+        """As in Nova, the VM's place on its source passes to the migration."""
+        vm = move.vm
+        self.allocations.release(move.source, identity("vm", vm))
+        self.allocations.claim(move.source, identity("migration", vm), Vm(*self._size[vm, :2].tolist()))
+        self._occupy(move.target, vm)
+        self.moves.append(move)
+        self._moving[vm] = move
+        heapq.heappush(self._events, (move.end_s, _MOVED, vm))
+
+    def moves_at(self, time: float) -> list[Move]:
+        return [move for move in self.moves if move.start_s <= time < move.end_s]
+
+    def hosts_at(self, time: float) -> np.ndarray:
+        """Which host each VM loaded at an earlier time."""
+        hosts = self.host_of.copy()
+        for move in reversed(self.moves):
+            if move.end_s > time:
+                hosts[move.vm] = move.source
+        return hosts
+
+    def hosts_of(self, vm: int) -> list[int]:
+        """Those that it is allocated on now."""
+        if move := self._moving.get(vm):
+            return [move.source, move.target]
+        row = self.host_of[vm]
+        return [row] if row != NOWHERE and identity("vm", vm) in self.states[row].instances else []
 
     def offered(self, vm: int) -> np.ndarray:
         """Which hosts Placement would offer. Its max_unit is a host's total, whatever the ratio."""
@@ -117,14 +148,23 @@ class Cluster:
         return fits & self._in_zone[zone] if zone else fits
 
     def place(self, vm: int, host: str, built_at: float, leaves_at: float) -> None:
-        row = self.host_of[vm] = self.rows[host]
-        self._used[row] += self._size[vm]
+        row = self.host_of[vm] = self._built_on[vm] = self.rows[host]
         self._building[row] += 1
+        self._occupy(row, vm)
+        heapq.heappush(self._events, (min(built_at, leaves_at), _BUILT, vm))
+        heapq.heappush(self._events, (leaves_at, _DELETED, vm))
+
+    def _occupy(self, row: int, vm: int) -> None:
+        self._used[row] += self._size[vm]
         instance = objects.Instance(uuid=identity("vm", vm))
         self.states[row].instances[instance.uuid] = instance
         self.allocations.claim(row, instance.uuid, Vm(*self._size[vm, :2].tolist()))
-        heapq.heappush(self._events, (min(built_at, leaves_at), _BUILT, vm))
-        heapq.heappush(self._events, (leaves_at, _DELETED, vm))
+        self._report(row)
+
+    def _vacate(self, row: int, vm: int, consumer: str) -> None:
+        self._used[row] -= self._size[vm]
+        del self.states[row].instances[identity("vm", vm)]
+        self.allocations.release(row, consumer)
         self._report(row)
 
     def report_cpu(self, shares: Sequence[float | None], time: float) -> None:

@@ -1,11 +1,25 @@
 """What each VM demands at any instant. VMs and hosts are numbered by their rows in the scenario."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from weighbridge.scenario import RESOURCES, Scenario
 
 MEASURES = (*RESOURCES, "disk_iops")
+NET = MEASURES.index("net_mbit_s")
 NOWHERE = -1
+
+
+class Move(NamedTuple):
+    """Until it ends, the VM loads its source, and is allocated on both hosts."""
+
+    vm: int
+    start_s: float
+    end_s: float
+    source: int
+    target: int
+    mbit_s: float  # that the copy adds to both hosts' networks
 
 
 def after(start: np.ndarray | float, seconds: np.ndarray | float) -> np.ndarray:
@@ -43,8 +57,7 @@ class Demand:
         rows = np.searchsorted(self._keys, keys) - 1
         return self._values[np.where(rows >= self._first_row[vms], rows, -1)]
 
-    def changes(self, vm: int) -> np.ndarray:
-        """When the VM's demand on its host may change."""
+    def changes(self, vm: int, *life: float) -> np.ndarray:
+        """When the VM's demand may change on a host that has it from one time until another."""
         times = self._time[self._first_row[vm] : self._first_row[vm + 1]]
-        life = self.arrival[vm], self.departure[vm]
         return np.concatenate([life, times[(life[0] < times) & (times < life[1])]])

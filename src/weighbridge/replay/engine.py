@@ -4,7 +4,8 @@ import contextlib
 import logging
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from typing import Any
@@ -22,8 +23,9 @@ from weighbridge.errors import InputError
 from weighbridge.policy_files import AS_RUN
 from weighbridge.replay.arms import Arm
 from weighbridge.replay.cluster import Cluster, identity
-from weighbridge.replay.demand import Demand, after
+from weighbridge.replay.demand import Demand, Move, after
 from weighbridge.replay.ranking import Ranking
+from weighbridge.replay.rebalancing import Rebalancer
 from weighbridge.replay.specs import Specs
 from weighbridge.replay.telemetry import SimulatedHosts, simulated_settings
 from weighbridge.scenario import Scenario, filters
@@ -71,6 +73,7 @@ def decisions_of(
     build_s: float = BUILD_S,
     options: Mapping[str, Any] | None = None,
     second_choices: float = 0,
+    on_move: Callable[[Move], object] = lambda move: None,
 ) -> Iterator[Decision]:
     """Decide every request on simulated telemetry. `options` are [loadaware] options.
 
@@ -87,8 +90,21 @@ def decisions_of(
     for vm in np.flatnonzero(demand.is_standing).tolist():
         cluster.place(vm, real[vm], 0, demand.departure[vm])
     source = SimulatedHosts(scenario, demand, cluster)
+    rebalancer, step_s = Rebalancer(scenario, demand, cluster, source), scenario.about.sampling_interval_s
+    turns = deque(
+        np.arange(step_s, scenario.duration_s, step_s).tolist() if chosen.definition.rebalance else ()
+    )
+
+    def rebalance_until(time: float) -> None:
+        while turns and turns[0] <= time:
+            session.advance(now := turns.popleft())
+            session.clock.now = now
+            for move in rebalancer.act(now, session.eligible):
+                on_move(move)
+
     with _session(scenario, chosen, cluster, source, settings, seed, hints) as session:
         for vm, arrival in enumerate(demand.arrival.tolist()):
+            rebalance_until(arrival)
             session.advance(arrival)
             if real[vm] and (as_run or demand.is_standing[vm]):
                 decision = Decision(names[vm], real[vm], (real[vm],), {}, 0, ())
@@ -98,6 +114,7 @@ def decisions_of(
             if decision.host is not None and not demand.is_standing[vm]:
                 cluster.place(vm, decision.host, float(after(arrival, build_s)), demand.departure[vm])
             yield decision
+        rebalance_until(scenario.duration_s)
 
 
 def _policy(stated: Arm, scenario: Scenario) -> policies.Policy:
@@ -184,6 +201,12 @@ class _Session:
             self.clock.now += settings.refresh_interval
             self.scheduler.reconcile(reload=False)
         self.cluster.advance(time)
+
+    def eligible(self, vm: int) -> np.ndarray:
+        """The rows of the hosts that Placement and the filters would let a running VM move to."""
+        if self.policy.load_filter:
+            self._refresh(None)
+        return self._ranking.filter(np.flatnonzero(self.cluster.offered(vm)), self._specs.of(vm))
 
     def decide(self, vm: int, now: float, snapshot: int | None = None, second_choices: float = 0) -> Decision:
         request = self._specs.requests[vm]

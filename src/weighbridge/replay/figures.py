@@ -1,12 +1,13 @@
 """What a policy's placements led to. Load is a step function, integrated exactly: there is no grid."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from weighbridge.campaign.results import RESOURCES
-from weighbridge.replay.demand import MEASURES, NOWHERE, Demand, capacities
+from weighbridge.replay.demand import MEASURES, NET, NOWHERE, Demand, Move, capacities
 from weighbridge.replay.results import BUSY, OVERLOADED, Agreement, Figures, HeatMap, ResourceFigures
 from weighbridge.scenario import Scenario
 from weighbridge.workloads.definition import Resource
@@ -14,6 +15,7 @@ from weighbridge.workloads.definition import Resource
 if TYPE_CHECKING:  # the engine imports Nova, which is slow
     from weighbridge.replay.engine import Decision
 
+Stay = tuple[int, float, float]  # a VM on one host, from and until
 Span = tuple[float, float]
 HEAT_COLUMNS = 288
 HEAT_ROWS = 100
@@ -27,6 +29,7 @@ def measure(
     threshold: float = 1.0,
     *,
     demand: Demand | None = None,
+    moves: Sequence[Move] = (),
     since: float = 0,
     ram_threshold: float | None = None,
 ) -> tuple[Figures, HeatMap]:
@@ -34,9 +37,12 @@ def measure(
     names, span = scenario.hosts["host"].tolist(), (since, scenario.duration_s)
     host_of, demand = _rows(scenario, decisions), demand or Demand(scenario)
     limits = np.array([ram_threshold or threshold if each == "ram_mb" else threshold for each in MEASURES])
-    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure], span), limits)
+    moving = np.ravel([(move.start_s, move.end_s) for move in moves])
+    fleet = _Fleet(_edges([demand.instants, demand.arrival, demand.departure, moving], span), limits)
+    stays = _stays(demand, host_of, moves)
     for row, capacity in enumerate(capacities(scenario)):
-        fleet.add(*_host_load(demand, np.flatnonzero(host_of == row), span), capacity)
+        own = [move for move in moves if row in (move.source, move.target)]
+        fleet.add(*_host_load(demand, stays[row], span, own), capacity)
 
     resources = dict(zip(RESOURCES, fleet.by_resource(), strict=True))
     figures = Figures(
@@ -47,6 +53,7 @@ def measure(
         unserved_cpu_pct=resources["cpu"].unserved_pct,
         cpu_imbalance_pct=resources["cpu"].imbalance_pct,
         decision_ms=1000 * sum(decision.cpu_s for decision in decisions) / len(decisions),
+        moves_per_100_vm_days=_percent(sum(move.start_s >= since for move in moves), fleet.vm_s / 86400),
         resources=resources,
     )
     return figures, _heat_map(names, np.array(fleet.heat))
@@ -66,9 +73,9 @@ def agreement(
         measured[list(MEASURES[:count])].to_numpy(float),
     )
     simulated = np.zeros_like(shown)
-    shown = shown.copy()
+    shown, stays = shown.copy(), _stays(demand, host_of)
     for row, (name, capacity) in enumerate(zip(scenario.hosts["host"], capacities(scenario), strict=True)):
-        edges, load, _ = _host_load(demand, np.flatnonzero(host_of == row), (0, scenario.duration_s))
+        edges, load, _ = _host_load(demand, stays[row], (0, scenario.duration_s))
         served = np.minimum(load / capacity, 1)[:, :count] * np.diff(edges)[:, None]
         own = rows_of.get(name, [])
         shown[own] /= capacity[:count]
@@ -101,15 +108,32 @@ def _edges(times: Sequence[np.ndarray], span: Span) -> np.ndarray:
     return np.unique(np.clip(np.concatenate([span, *times]), *span))
 
 
-def _host_load(demand: Demand, vms: np.ndarray, span: Span) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _stays(demand: Demand, host_of: np.ndarray, moves: Sequence[Move] = ()) -> dict[int, list[Stay]]:
+    """By host."""
+    stays = defaultdict(list)
+    host_of, since = host_of.copy(), demand.arrival.copy()
+    for move in moves:
+        stays[move.source].append((move.vm, since[move.vm], min(move.end_s, demand.departure[move.vm])))
+        host_of[move.vm], since[move.vm] = move.target, min(move.end_s, demand.departure[move.vm])
+    for vm, row in enumerate(host_of.tolist()):
+        stays[row].append((vm, since[vm], demand.departure[vm]))
+    return stays
+
+
+def _host_load(
+    demand: Demand, stays: Sequence[Stay], span: Span, moves: Sequence[Move] = ()
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the edges of the spans in which nothing changes, load[span, measure] and guests[span]."""
-    edges = _edges([demand.changes(vm) for vm in vms], span)
+    copies = [(move.start_s, min(move.end_s, demand.departure[move.vm])) for move in moves]
+    edges = _edges([*(demand.changes(*stay) for stay in stays), np.ravel(copies)], span)
     starts = edges[:-1]
     load, guests = np.zeros((len(starts), len(MEASURES))), np.zeros(len(starts))
-    for vm in vms:
-        life = slice(*np.searchsorted(starts, [demand.arrival[vm], demand.departure[vm]]))
+    for vm, *times in stays:
+        life = slice(*np.searchsorted(starts, times))
         load[life] += demand.at(vm, starts[life])
         guests[life] += 1
+    for move, copy in zip(moves, copies, strict=True):
+        load[slice(*np.searchsorted(starts, copy)), NET] += move.mbit_s
     return edges, load, guests
 
 

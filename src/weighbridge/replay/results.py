@@ -1,11 +1,11 @@
-"""A replay's results folder: replay.json, and for each scenario result.json and placements.csv."""
+"""A replay's results folder: replay.json, and for each scenario result.json, placements.csv and moves.csv."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -52,6 +52,7 @@ class Figures(BaseModel):
     unserved_cpu_pct: float
     cpu_imbalance_pct: float
     decision_ms: float
+    moves_per_100_vm_days: float = 0
     resources: dict[Resource, ResourceFigures]
 
 
@@ -72,6 +73,14 @@ class Agreement(BaseModel):
     error_95: float
 
 
+class Moved(NamedTuple):
+    vm: str
+    start_s: float
+    end_s: float
+    source: str
+    target: str
+
+
 class Outcome(BaseModel):
     figures: Figures
     heat_map: HeatMap
@@ -79,6 +88,7 @@ class Outcome(BaseModel):
     # For a small scenario, each VM's host; placements.csv has them for any.
     placements: dict[str, str | None] | None
     agreement: dict[Resource, Agreement] = {}  # of as-run
+    first_moves: list[Moved] = []  # moves.csv has them all
 
 
 class Result(BaseModel):
@@ -115,9 +125,26 @@ def placements_csv(vms: Sequence[str], hosts_by_policy: Mapping[str, Sequence[st
     return csv_text([("policy", "vm", "host"), *rows])
 
 
-def write(folder: Path, run: Run, result: Result, placements: str) -> None:
+def moves_csv(moves_by_policy: Mapping[str, Sequence[Moved]]) -> str:
+    rows = (
+        (
+            policy,
+            to_cell(move.vm),
+            f"{move.start_s:.15g}",
+            f"{move.end_s:.15g}",
+            to_cell(move.source),
+            to_cell(move.target),
+        )
+        for policy, moves in moves_by_policy.items()
+        for move in moves
+    )
+    return csv_text([("policy", *Moved._fields), *rows])
+
+
+def write(folder: Path, run: Run, result: Result, placements: str, moves: str) -> None:
     """Add a finished scenario. The folder is readable from the first one on."""
     files = {
+        f"{result.name}/moves.csv": moves,
         f"{result.name}/placements.csv": placements,
         f"{result.name}/result.json": result.model_dump_json(indent=1),
         MANIFEST: run.model_dump_json(indent=2),

@@ -6,20 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from weighbridge.campaign.results import require_unused
 from weighbridge.errors import InputError, file_errors
 from weighbridge.policy_files import AS_RUN, name_of
 from weighbridge.replay import results, workers
 from weighbridge.replay.arms import Arm, settings_of
-from weighbridge.replay.demand import Demand
+from weighbridge.replay.demand import Demand, Move
 from weighbridge.replay.figures import agreement, measure
-from weighbridge.replay.results import Outcome, Result, Run
+from weighbridge.replay.results import Moved, Outcome, Result, Run
 from weighbridge.replay.workers import Progress, Task, Workers
 from weighbridge.scenario import Scenario, filters, load, shipped
 
 # Up to this size, the report shows where each VM went.
 _FEW_VMS, _FEW_HOSTS = 100, 24
+_FEW_MOVES = 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Finished:
     result: Result
     vms: list[str]
     hosts: dict[str, list[str | None]]  # by policy, in the order of `vms`
+    moves: dict[str, list[Moved]]
 
 
 def plan(
@@ -95,7 +98,11 @@ def name_of_scenario(source: str | Scenario) -> str:
 def execute(planned: Plan, folder: Path, hands: Workers, progress: Progress) -> list[InputError]:
     """Write each scenario as it ends. A bad one does not stop the others: its error is returned."""
     require_unused(folder)
-    files = [Path(case.name, file) for case in planned.cases for file in ("placements.csv", "result.json")]
+    files = [
+        Path(case.name, file)
+        for case in planned.cases
+        for file in ("placements.csv", "moves.csv", "result.json")
+    ]
     if any((folder / file).exists() for file in [Path(results.MANIFEST), *files]):
         raise InputError(f"{folder} holds earlier results; choose another folder")
     with file_errors(f"{folder}: cannot hold results"):
@@ -106,7 +113,13 @@ def execute(planned: Plan, folder: Path, hands: Workers, progress: Progress) -> 
         if isinstance(done, InputError):
             errors[str(done)] = done
         else:
-            results.write(folder, planned.run, done.result, results.placements_csv(done.vms, done.hosts))
+            results.write(
+                folder,
+                planned.run,
+                done.result,
+                results.placements_csv(done.vms, done.hosts),
+                results.moves_csv(done.moves),
+            )
     return list(errors.values())
 
 
@@ -138,6 +151,7 @@ def _joined(parts: Sequence[Finished | InputError]) -> Finished | InputError:
             return whole if isinstance(whole, InputError) else part
         whole.result.outcomes.update(part.result.outcomes)
         whole.hosts.update(part.hosts)
+        whole.moves.update(part.moves)
     return whole
 
 
@@ -146,14 +160,19 @@ def _compare(run: Run, case: Case, arms: Sequence[Arm], scenario: Scenario, prog
 
     vms, demand = scenario.requests["vm"].tolist(), Demand(scenario)
     is_small = len(vms) <= _FEW_VMS and len(scenario.hosts) <= _FEW_HOSTS
-    seed, outcomes, hosts = run.seed + case.repetition, {}, {}
+    names, outcomes, hosts, moved = scenario.hosts["host"].tolist(), {}, {}, {}
+    how: dict[str, Any] = {"seed": run.seed + case.repetition, "hints": run.hints, "build_s": run.build_s}
     for number, arm in enumerate(arms):
-        decisions = []
-        for decision in decisions_of(scenario, arm, demand, seed=seed, hints=run.hints, build_s=run.build_s):
+        decisions, moves = [], list[Move]()
+        for decision in decisions_of(scenario, arm, demand, on_move=moves.append, **how):
             decisions.append(replace(decision, best=(), weights={}))  # which may be long
             progress((number + len(decisions) / len(vms)) / len(arms))
         placed = hosts[name_of(arm)] = [decision.host for decision in decisions]
-        figures, heat_map = measure(scenario, decisions, run.threshold, demand=demand)
+        figures, heat_map = measure(scenario, decisions, run.threshold, demand=demand, moves=moves)
+        named = moved[name_of(arm)] = [
+            Moved(vms[move.vm], move.start_s, move.end_s, names[move.source], names[move.target])
+            for move in moves
+        ]
         warned = [decision for decision in decisions if decision.warnings]
         outcomes[name_of(arm)] = Outcome(
             figures=figures,
@@ -167,6 +186,7 @@ def _compare(run: Run, case: Case, arms: Sequence[Arm], scenario: Scenario, prog
             ],
             placements=dict(zip(vms, placed, strict=True)) if is_small else None,
             agreement=agreement(scenario, decisions, demand) if arm == AS_RUN else {},
+            first_moves=named[:_FEW_MOVES],
         )
     result = Result(
         name=case.name,
@@ -182,7 +202,7 @@ def _compare(run: Run, case: Case, arms: Sequence[Arm], scenario: Scenario, prog
         profiles=dict(zip(vms, scenario.requests["profile"], strict=True)) if is_small else None,
         outcomes=outcomes,
     )
-    return Finished(result, vms, hosts)
+    return Finished(result, vms, hosts, moved)
 
 
 def _filter_notes(scenario: Scenario) -> list[str]:

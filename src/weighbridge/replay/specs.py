@@ -33,13 +33,13 @@ class Specs:
 
     def _group(self, name: str, newcomer: int) -> Any:
         cluster, group = self._cluster, self._groups[name]
-        running = [vm for vm in map(int, self._members[name]) if cluster.is_running(vm)]
+        running = [vm for vm in map(int, self._members[name]) if cluster.hosts_of(vm)]
         return objects.InstanceGroup(
             policy=group.policy,
             policies=[group.policy],
             _rules={"max_server_per_host": str(group.max_server_per_host)},
             members=[identity("vm", vm) for vm in (*running, newcomer)],
-            hosts=sorted({cluster.states[cluster.host_of[vm]].host for vm in running}),
+            hosts=sorted({cluster.states[row].host for vm in running for row in cluster.hosts_of(vm)}),
         )
 
 

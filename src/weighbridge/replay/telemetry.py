@@ -11,7 +11,7 @@ from nova_loadaware.options import EVERY_HOST, Settings
 from nova_loadaware.samples import Batch, Sample, TelemetryError
 from weighbridge.errors import InputError
 from weighbridge.replay.cluster import Cluster
-from weighbridge.replay.demand import NOWHERE, Demand, capacities
+from weighbridge.replay.demand import NET, NOWHERE, Demand, capacities
 from weighbridge.scenario import Scenario
 from weighbridge.scenario.model import LONGEST_S
 
@@ -56,8 +56,8 @@ class SimulatedHosts:
 
     def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster) -> None:
         self._demand, self._cluster = demand, cluster
-        self._capacity = capacities(scenario)
-        self._capacity[:, 1] = np.maximum(self._capacity[:, 1] - scenario.hosts["reserved_ram_mb"], 1)
+        self.capacity = capacities(scenario)
+        self.capacity[:, 1] = np.maximum(self.capacity[:, 1] - scenario.hosts["reserved_ram_mb"], 1)
         # The monitor asks for its latest steps twice: for the snapshot, and for the history.
         self._samples = functools.lru_cache(_STEPS_KEPT)(self._measure)
 
@@ -67,15 +67,29 @@ class SimulatedHosts:
         steps = range(int(after) + step, int(until) + 1, step)
         return Batch([sample for at in steps for sample in self._samples(at)])
 
-    def _measure(self, time: int) -> list[Sample]:
-        demand, host_of = self._demand, self._cluster.host_of
+    def guests(self, time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The VMs that ran then, what each was served, and where its host had no more to give."""
+        running, hosts, used, load = self._demanded(time)
+        return running, used / np.maximum(load / self.capacity, 1)[hosts], (load >= self.capacity)[hosts]
+
+    def _demanded(self, time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The VMs that ran, their hosts, their demand, and each host's."""
+        demand, host_of = self._demand, self._cluster.hosts_at(time)
         running = np.flatnonzero((host_of != NOWHERE) & (demand.arrival <= time) & (time < demand.departure))
         hosts, used = host_of[running], demand.at(running, time)
-        load = np.column_stack([np.bincount(hosts, each, len(self._capacity)) for each in used.T])
-        load = np.minimum(load, self._capacity)
-        load[:, :2] /= self._capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
+        load = np.column_stack([np.bincount(hosts, each, len(self.capacity)) for each in used.T]).astype(
+            float
+        )
+        for move in self._cluster.moves_at(time):
+            load[[move.source, move.target], NET] += move.mbit_s * (time < demand.departure[move.vm])
+        return running, hosts, used, load
+
+    def _measure(self, time: int) -> list[Sample]:
+        *_, load = self._demanded(time)
+        load = np.minimum(load, self.capacity)
+        load[:, :2] /= self.capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
         # A host that had VMs already was not idle before the scenario: nothing is known of it.
-        unknown = set(host_of[demand.is_standing].tolist()) if time < 0 else ()
+        unknown = set(self._cluster.hosts_at(time)[self._demand.is_standing].tolist()) if time < 0 else ()
         return [
             Sample(self._cluster.nodes[row], time, cpu, ram, disk, iops, None, net)
             for row, (cpu, ram, disk, net, iops) in enumerate(load.tolist())

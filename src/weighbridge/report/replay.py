@@ -35,7 +35,7 @@ def build(results: Results) -> Summary:
         },
         heat_colours=_HEAT_COLOURS,
         resources=RESOURCES,
-        columns=replay_summary.COLUMNS,
+        columns=replay_summary.columns_of(summary),
         agreement=(replay_summary.AGREEMENT, replay_summary.agreement_rows(summary.agreement)),
         caveat=replay_summary.CAVEAT,
         number=replay_summary.number,

@@ -31,6 +31,7 @@ COLUMNS = {
     "vm_time_on_overloaded_host_pct": Column("VM time on overloaded hosts, %", "VM time %"),
     "unserved_cpu_pct": Column("CPU demand unserved, %", "CPU unmet %"),
     "cpu_imbalance_pct": Column("CPU imbalance, points", "CPU spread"),
+    "moves_per_100_vm_days": Column("Moves for each 100 VM-days", "Moves"),
     "decision_ms": Column("Time for a decision, ms", "ms each"),
 }
 AGREEMENT = ("Scenario", "Resource"), ("Measured load, %", "Mean error", "95 % of errors below", "Bias")
@@ -215,8 +216,14 @@ def agreement_rows(agreement: Mapping[str, Mapping[Resource, Agreement]]) -> lis
     ]
 
 
-def cells(figures: Figures) -> list[str]:
-    return [number(getattr(figures, key), column.is_count) for key, column in COLUMNS.items()]
+def columns_of(summary: Summary) -> dict[str, Column]:
+    """Moves are shown only where some policy made any."""
+    moves = any(each.moves_per_100_vm_days for group in summary.groups for each in group.means.values())
+    return {key: column for key, column in COLUMNS.items() if moves or not key.startswith("moves")}
+
+
+def cells(figures: Figures, columns: Mapping[str, Column]) -> list[str]:
+    return [number(getattr(figures, key), column.is_count) for key, column in columns.items()]
 
 
 def change(difference: Difference, is_count: bool = False) -> tuple[str, str]:

@@ -10,11 +10,12 @@ from weighbridge.replay.results import Figures
 from weighbridge.report.replay_summary import (
     AGREEMENT,
     CAVEAT,
-    COLUMNS,
+    Column,
     Summary,
     agreement_rows,
     cells,
     change,
+    columns_of,
 )
 from weighbridge.report.terminal import conclusion
 from weighbridge.terminal import plain
@@ -25,14 +26,18 @@ _MOST_SHOWN_ALONE = 3
 def tables(summary: Summary) -> Group:
     """To hand to a rich console's print(). Everything is Text, so brackets in a name are not markup."""
     parts: list[RenderableType] = []
+    columns = columns_of(summary)
     for group in summary.groups:
         count = len(group.scenarios)
         if count <= _MOST_SHOWN_ALONE:
             parts += [
-                _table(f"{name}: {group.hosts:,} hosts", summary.scenarios[name]) for name in group.scenarios
+                _table(f"{name}: {group.hosts:,} hosts", summary.scenarios[name], columns)
+                for name in group.scenarios
             ]
         if count > 1:
-            parts.append(_table(f"{group.name}: {group.hosts:,} hosts, mean of {group.count}", group.means))
+            parts.append(
+                _table(f"{group.name}: {group.hosts:,} hosts, mean of {group.count}", group.means, columns)
+            )
             for policy, differences in group.differences.items():
                 overload = "{} points ({})".format(*change(differences["overloaded_host_time_pct"]))
                 refused = "{} ({})".format(*change(differences["refused"], is_count=True))
@@ -46,8 +51,8 @@ def tables(summary: Summary) -> Group:
     return Group(*parts, *conclusion(summary.answer, summary.problems))
 
 
-def _table(title: str, by_policy: Mapping[str, Figures]) -> Table:
-    headings = [column.short.replace(" ", "\n", 1) for column in COLUMNS.values()]
-    rows = ([policy, *cells(figures)] for policy, figures in by_policy.items())
+def _table(title: str, by_policy: Mapping[str, Figures], columns: Mapping[str, Column]) -> Table:
+    headings = [column.short.replace(" ", "\n", 1) for column in columns.values()]
+    rows = ([policy, *cells(figures, columns)] for policy, figures in by_policy.items())
     caption = Text(f"{title} (simulated)")
     return plain(["Policy"], headings, rows, caption, title_justify="left", collapse_padding=True)
