@@ -43,18 +43,17 @@ def main() -> None:
             archive = subprocess.check_output(["git", "archive", arguments.against], cwd=PROJECT)
             subprocess.run(["tar", "-xC", earlier], input=archive, check=True)
             trees[arguments.against] = Path(earlier)
-        cases = list(itertools.product(trees, arguments.policies.split(",")))
+        cases = list(itertools.product(reversed(trees), arguments.policies.split(",")))  # the slowest first
         runs = pool.map(lambda case: run(arguments.scenario, case[1], trees[case[0]]), cases)
-        found: dict[str, tuple[Cost, pd.Series]] = {}
-        print("| Code | Policy | Wall, s | CPU, s | Peak, MiB | CPU / now | VMs placed otherwise |")
-        print("|---|---|--:|--:|--:|--:|--:|")
-        for (code, policy), (took, hosts) in zip(cases, runs, strict=True):
-            now, hosts_now = found.setdefault(policy, (took, hosts))
-            print(
-                f"| {code} | `{policy}` | {took.wall_s:.1f} | {took.cpu_s:.1f} | {took.peak_mib:.0f} "
-                f"| {took.cpu_s / now.cpu_s:.1f} | {(hosts != hosts_now).sum()} |",
-                flush=True,
-            )
+        found = dict(zip(cases, runs, strict=True))
+    print("| Code | Policy | Wall, s | CPU, s | Peak, MiB | CPU / now | VMs placed otherwise |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for (code, policy), (took, hosts) in found.items():
+        now, hosts_now = found["now", policy]
+        print(
+            f"| {code} | `{policy}` | {took.wall_s:.1f} | {took.cpu_s:.1f} | {took.peak_mib:.0f} "
+            f"| {took.cpu_s / now.cpu_s:.1f} | {(hosts != hosts_now).sum()} |"
+        )
 
 
 if __name__ == "__main__":
