@@ -166,7 +166,7 @@ CHANGES_PACKAGES = re.compile(
     r"""\b(apt|apt-get|aptitude|dnf|yum|snap)\b[^\n#`:]*[\s"']
             (install|reinstall|satisfy|build-dep|remove|purge|erase|auto-?(remove|purge)|(\w+-)?upgrade)\b
       | \bdpkg\b[^\n#]*[\s"'](-[irP]|--(install|unpack|remove|purge))\b
-      | ^[\s-]*(\w+\.\w+\.)?(apt|package|dnf5?|yum|snap|dpkg_selections):""",
+      | ^[\s-]*(\w+\.\w+\.)?(apt|package|dnf5?|yum|snap|dpkg_selections):(?![ ]str\b)""",
     re.VERBOSE | re.MULTILINE,
 )
 
