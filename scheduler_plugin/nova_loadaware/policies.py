@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 Value = str | int | float | bool | list[str]
 
-WITH_FILTER = "+filter"
+WITH_FILTER, WITH_REBALANCER = "+filter", "+rebalance"
 _OURS = "nova_loadaware."
 _STOCK_WEIGHERS = "nova.scheduler.weights.all_weighers"
 _METRICS_WEIGHER = "nova.scheduler.weights.metrics.MetricsWeigher"
@@ -54,6 +54,7 @@ _WEIGHINGS = {
 }
 
 NAMES = tuple(_WEIGHINGS)
+CHOICES = f"choose from {', '.join(NAMES)}, each with or without {WITH_FILTER} and {WITH_REBALANCER}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,6 @@ class Definition:
     filters: list[str] = field(default_factory=list)  # classes, or the names of Nova's own
     nova: dict[str, dict[str, str]] = field(default_factory=dict)  # by section, spelt as in nova.conf
     options: dict[str, str] = field(default_factory=dict)  # [loadaware], likewise
-    rebalance: bool = False  # whether running VMs are moved too
     package: str = field(default="", repr=False)  # a zip of the user's classes, in base 64
 
     def listed(self, option: str) -> list[str]:
@@ -81,6 +81,14 @@ class Definition:
         """The dotted names that it has Nova import."""
         named = *self.listed("available_filters"), *self.filters, *self.listed("weight_classes")
         return [each for each in (*named, *self.weighers) if "." in each]
+
+
+def split(name: str) -> tuple[str, str]:
+    """A policy's bare name, and what is added to it: either, both or none of +filter and +rebalance."""
+    for added in (WITH_FILTER + WITH_REBALANCER, WITH_REBALANCER + WITH_FILTER, WITH_FILTER, WITH_REBALANCER):
+        if name.endswith(added):
+            return name.removesuffix(added), added
+    return name, ""
 
 
 def _once(names: Iterable[str]) -> list[str]:
@@ -101,7 +109,12 @@ class Policy:
 
     @property
     def load_filter(self) -> bool:
-        return self.definition.extends.endswith(WITH_FILTER) or "LoadFilter" in self.definition.filter_names
+        return WITH_FILTER in self.definition.extends or "LoadFilter" in self.definition.filter_names
+
+    @property
+    def rebalances(self) -> bool:
+        """Whether running VMs are moved too."""
+        return WITH_REBALANCER in self.definition.extends
 
     @property
     def needs_telemetry(self) -> bool:
@@ -124,7 +137,7 @@ class Policy:
 
     @property
     def _base(self) -> _Weighing:
-        return _WEIGHINGS[self.definition.extends.removesuffix(WITH_FILTER)]
+        return _WEIGHINGS[split(self.definition.extends)[0]]
 
     @property
     def _weighing(self) -> _Weighing:
@@ -190,11 +203,8 @@ class Policy:
 def parse(policy: str | Definition, own: Own = KIT_CLOUD) -> Policy:
     """The policy on a cloud with those settings."""
     definition = Definition(policy, policy) if isinstance(policy, str) else policy
-    if definition.extends.removesuffix(WITH_FILTER) not in _WEIGHINGS:
-        raise ValueError(
-            f"unknown policy {definition.extends!r}: choose from {', '.join(NAMES)}, "
-            f"each with or without {WITH_FILTER}"
-        )
+    if split(definition.extends)[0] not in _WEIGHINGS:
+        raise ValueError(f"unknown policy {definition.extends!r}: {CHOICES}")
     parsed = Policy(definition, own)
     if parsed._base.cpu_metric and "MetricsFilter" in own.enabled_filters:
         raise ValueError(

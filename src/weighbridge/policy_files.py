@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from nova_loadaware import policies
 from nova_loadaware.options import GROUP, OPTIONS, Settings, typed
-from nova_loadaware.policies import WITH_FILTER, Definition
+from nova_loadaware.policies import WITH_FILTER, WITH_REBALANCER, Definition
 from weighbridge.errors import InputError, file_errors
 from weighbridge.inputs import DOCUMENT_MB, read_bytes, read_text
 from weighbridge.user_model import UserModel
@@ -22,7 +22,6 @@ from weighbridge.workloads import files
 
 SECTION = "filter_scheduler"
 AS_RUN = "as-run"
-WITH_REBALANCER = "+rebalance"
 PACKAGE_MB = 5
 _NOVAS_SECTIONS = (SECTION, "metrics")
 # Stands in for the cloud's options, so that a policy is refused here only for what no cloud could take.
@@ -108,27 +107,28 @@ def check(definition: Definition, where: object) -> None:
 
 
 def _read(stated: str, beside: Path, within: tuple[Path, ...]) -> str | Definition:
-    bare = stated.removesuffix(WITH_FILTER)
+    bare, added = policies.split(stated)
     if bare in policies.NAMES:
         return stated
-    if bare.endswith(WITH_REBALANCER):
-        raise InputError(f"{stated}: {WITH_REBALANCER} is only for `replay`; the kit moves no real VM")
     if not (path := beside / Path(bare).expanduser()).is_file():
         if re.search(r"[./]", bare):
             raise InputError(f"{path}: no such policy file")
         raise InputError(
-            f"unknown policy {stated!r}: choose from {', '.join(policies.NAMES)}, each with or without "
-            f"{WITH_FILTER}, or name a policy file or a nova.conf"
+            f"unknown policy {stated!r}: {policies.CHOICES}, or name a policy file or a nova.conf"
         )
     if path.resolve() in within:
         raise InputError(f"{path}: extends itself")
     is_yaml = path.suffix.casefold() in (".yml", ".yaml")
     found = _policy_file(path, (*within, path.resolve())) if is_yaml else _nova_conf(path)
-    if found.name.removesuffix(WITH_FILTER) in (*policies.NAMES, AS_RUN):
+    if policies.split(found.name)[0] in (*policies.NAMES, AS_RUN):
         raise InputError(f"{path}: {found.name} is the name of a built-in policy; give it another")
-    if bare == stated:
-        return found
-    return replace(found, name=found.name + WITH_FILTER, filters=[*found.filters, "LoadFilter"])
+    filters = found.filters + ["LoadFilter"] * (WITH_FILTER in added)
+    found = replace(found, name=found.name + added, filters=filters)
+    return with_moves(found) if WITH_REBALANCER in added else found
+
+
+def with_moves(definition: Definition) -> Definition:
+    return replace(definition, extends=definition.extends.replace(WITH_REBALANCER, "") + WITH_REBALANCER)
 
 
 def _policy_file(path: Path, within: tuple[Path, ...]) -> Definition:

@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from weighbridge import api, policy_files
+from weighbridge import api
 from weighbridge.cli import app
-from weighbridge.errors import InputError
 from weighbridge.paths import PROJECT
 from weighbridge.replay import rebalancing
 from weighbridge.scenario import RESOURCES, write
@@ -149,8 +148,3 @@ def test_an_independent_scorer_accepts_the_moves_and_agrees(restless, seed, tmp_
     assert theirs["moves_per_100_vm_days"] > 0
     assert all(math.isclose(figures[key], value, abs_tol=1e-9) for key, value in theirs.items())
     assert "The first moves of nova-ram+rebalance" in (tmp_path / "out/report.html").read_text()
-
-
-def test_it_is_refused_where_it_would_move_nothing():
-    with pytest.raises(InputError, match="only for `replay`"):
-        policy_files.load("headroom+rebalance")

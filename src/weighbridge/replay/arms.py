@@ -4,16 +4,14 @@ import base64
 import hashlib
 import itertools
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from nova_loadaware import policies
 from nova_loadaware.options import GROUP, OPTIONS
 from weighbridge import policy_files
 from weighbridge.errors import InputError
-from weighbridge.policy_files import AS_RUN, SECTION, WITH_REBALANCER, name_of
+from weighbridge.policy_files import AS_RUN, SECTION, name_of
 
 Arm = str | policies.Definition
 MOST_ARMS = 1000
@@ -33,7 +31,7 @@ def parse_sweeps(texts: Sequence[str]) -> dict[str, list[str]]:
 
 
 def resolve(stated: Sequence[str], sweeps: Mapping[str, Sequence[str]]) -> list[Arm]:
-    named = {each: each if each == AS_RUN else _load(each) for each in stated}
+    named = {each: each if each == AS_RUN else policy_files.load(each) for each in stated}
     swept: dict[str, dict[str, Sequence[str]]] = {each: {} for each in stated}
     prefixes = {
         f"{name}.": each for each in stated if each != AS_RUN for name in (each, name_of(named[each]))
@@ -53,14 +51,6 @@ def resolve(stated: Sequence[str], sweeps: Mapping[str, Sequence[str]]) -> list[
         if count > 1:
             raise InputError(f"a policy is named twice: {name}")
     return arms
-
-
-def _load(stated: str) -> Arm:
-    bare = re.sub(rf"{re.escape(WITH_REBALANCER)}(?=({re.escape(policies.WITH_FILTER)})?$)", "", stated)
-    policy = policy_files.load(bare)
-    if bare == stated:
-        return policy
-    return replace(policies.parse(policy).definition, name=name_of(policy) + WITH_REBALANCER, rebalance=True)
 
 
 def varied(policy: Arm, values: Mapping[str, str]) -> Arm:

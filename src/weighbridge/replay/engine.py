@@ -25,7 +25,7 @@ from weighbridge.replay.arms import Arm
 from weighbridge.replay.cluster import Cluster, identity
 from weighbridge.replay.demand import Demand, Move, after
 from weighbridge.replay.ranking import Ranking
-from weighbridge.replay.rebalancing import Rebalancer
+from weighbridge.replay.rebalancing import Mover, Rebalancer
 from weighbridge.replay.specs import Specs
 from weighbridge.replay.telemetry import SimulatedHosts, simulated_settings
 from weighbridge.scenario import Scenario, filters
@@ -74,10 +74,12 @@ def decisions_of(
     options: Mapping[str, Any] | None = None,
     second_choices: float = 0,
     on_move: Callable[[Move], object] = lambda move: None,
+    mover: Callable[[Scenario, Demand, Cluster, SimulatedHosts], Mover] = Rebalancer,
 ) -> Iterator[Decision]:
     """Decide every request on simulated telemetry. `options` are [loadaware] options.
 
     `second_choices` is the share of VMs that get the next host, as when two workers race for the best.
+    `mover` makes the moves of a policy that has any.
     """
     names, real = scenario.requests["vm"].tolist(), scenario.requests["host"].tolist()
     if (as_run := policy == AS_RUN) and not any(real):
@@ -90,10 +92,8 @@ def decisions_of(
     for vm in np.flatnonzero(demand.is_standing).tolist():
         cluster.place(vm, real[vm], 0, demand.departure[vm])
     source = SimulatedHosts(scenario, demand, cluster)
-    rebalancer, step_s = Rebalancer(scenario, demand, cluster, source), scenario.about.sampling_interval_s
-    turns = deque(
-        np.arange(step_s, scenario.duration_s, step_s).tolist() if chosen.definition.rebalance else ()
-    )
+    rebalancer, step_s = mover(scenario, demand, cluster, source), scenario.about.sampling_interval_s
+    turns = deque(np.arange(step_s, scenario.duration_s, step_s).tolist() if chosen.rebalances else ())
 
     def rebalance_until(time: float) -> None:
         while turns and turns[0] <= time:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -18,9 +19,14 @@ _REST_S = 3600  # after a move
 _LEAST_SAMPLES = 2
 
 
+class Mover(Protocol):
+    def act(self, now: float, eligible: Callable[[int], np.ndarray]) -> list[Move]:
+        """Start moves at a sampling instant, knowing only earlier samples. `eligible` gives a VM's hosts."""
+
+
 class Rebalancer:
     def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster, source: SimulatedHosts) -> None:
-        self._demand, self._cluster, self._source = demand, cluster, source
+        self._scenario, self._demand, self._cluster, self._source = scenario, demand, cluster, source
         self._step_s, self._ram_mb = (
             scenario.about.sampling_interval_s,
             scenario.requests["ram_mb"].to_numpy(),
@@ -65,12 +71,20 @@ class Rebalancer:
             self._budget,
         )
         self._budget = self._budget._replace(left=self._budget.left - len(planned))
-        return [self._start(int(vms[each.vm]), each, now) for each in planned]
+        started = [
+            start_move(self._scenario, cluster, int(vms[each.vm]), each.target, now) for each in planned
+        ]
+        for move in started:
+            self._has_left[move.vm].append(move.source)
+            self._rests_until[move.vm] = move.end_s + _REST_S
+        return started
 
-    def _start(self, vm: int, planned: moves.Move, now: float) -> Move:
-        seconds = math.ceil(planned.copy_s / self._step_s) * self._step_s
-        rate = float(moves.mbit(self._ram_mb[vm])) / seconds
-        self._cluster.start(move := Move(vm, now, now + seconds, planned.source, planned.target, rate))
-        self._has_left[vm].append(move.source)
-        self._rests_until[vm] = move.end_s + _REST_S
-        return move
+
+def start_move(scenario: Scenario, cluster: Cluster, vm: int, target: int, now: float) -> Move:
+    """It copies the VM's RAM at no more than half the slower link, and ends on a sampling instant."""
+    source, step_s = int(cluster.host_of[vm]), scenario.about.sampling_interval_s
+    mbit = float(moves.mbit(scenario.requests["ram_mb"].iat[vm]))
+    fastest = moves.LINK_SHARE * scenario.hosts["net_mbit_s"].iloc[[source, target]].min()
+    seconds = math.ceil(mbit / fastest / step_s) * step_s
+    cluster.start(move := Move(vm, now, now + seconds, source, target, mbit / seconds))
+    return move
