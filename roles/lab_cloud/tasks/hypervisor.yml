@@ -12,6 +12,10 @@
     # Lab hosts share one machine's firmware UUID.
     - {file: libvirtd.conf, line: host_uuid_source = "machine-id"}
 
+- name: Allow live migration
+  ansible.builtin.include_tasks: migration.yml
+  when: lab_cloud_driver == 'qemu'
+
 # This node is the host's own. It was made with the owners that the machine's has.
 - name: Let QEMU use KVM
   ansible.builtin.file:

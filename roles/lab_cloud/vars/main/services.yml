@@ -155,7 +155,9 @@ lab_cloud_services:
       # From a further cell, neither the scheduler's queue nor the API's database can be reached.
       filter_scheduler: {track_instance_changes: "{{ not lab_cloud_in_further_cell }}"}
       workarounds: {disable_group_policy_check_upcall: "{{ lab_cloud_in_further_cell }}"}
-      libvirt: "{{ lab_cloud_libvirt[lab_cloud_testbed.virt_type] }}"
+      libvirt: "{{ lab_cloud_libvirt[lab_cloud_testbed.virt_type] | combine({'live_migration_inbound_addr': lab_cloud_address}) }}"
+      # The target has no tap until the guest arrives, so Neutron would never report the port.
+      compute: {live_migration_wait_for_vif_plug: false}
       container_guests: {cpu_cores: "{{ lab_cloud_capacity.cpu_cores }}"}
       vnc: {enabled: false}
       service_user: {send_service_user_token: true}
