@@ -1,4 +1,4 @@
-"""Explain the latest decision that this machine recorded for a VM. Exits with 3 if there is none."""
+"""Explain the latest decision that this machine recorded for a VM, and its moves. Exits with 3 if none."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nova_loadaware.scheduling.explanation_text import as_text
 from nova_loadaware.state.database import StorageError
+from nova_loadaware.state.journal import Journal
 from nova_loadaware.state.records import Records
 
 NO_RECORD = (
@@ -30,19 +31,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     records = Records(arguments.state_dir)
     try:
-        record = records.latest(arguments.instance.lower())
+        record = records.latest(instance := arguments.instance.lower())
+        moves = list(map(vars, Journal(arguments.state_dir).of(instance)))
     except (StorageError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    if record is None:
+    if record is None and not moves:
         print(f"error: {records.path} has no record of {arguments.instance}. {NO_RECORD}", file=sys.stderr)
         return 3
 
     from nova_loadaware.scheduling.explanation import explain  # imports Nova, which is slow
 
-    explanation = explain(
-        record, arguments.host or None, [host for host in arguments.computes.split(",") if host]
-    )
+    computes = [host for host in arguments.computes.split(",") if host]
+    decision = explain(record, arguments.host or None, computes) if record else {"instance": instance}
+    explanation = decision | {"moves": moves}
     print(json.dumps(explanation) if arguments.json else as_text(explanation))
     return 0
 

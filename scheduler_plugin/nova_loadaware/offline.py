@@ -11,6 +11,7 @@ from nova import objects
 from nova.scheduler import filters, weights
 
 from nova_loadaware import packages
+from nova_loadaware.guests import Guests
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.policies import Policy
 from nova_loadaware.scheduling import runtime, scoring
@@ -69,8 +70,9 @@ class Scheduler:
         self.weighers = [cls() for cls in self._weight_handler.get_matching_classes(options.weight_classes)]
 
     def reconcile(self, reload: bool = True) -> None:
-        """Read the allocations, as a live scheduler does in the background."""
+        """Read the VMs' load and the allocations, as a live scheduler does in the background."""
         if self._shared.reconciler and scoring.HEADROOM in self._shared.weighers:
+            self._shared.refresh_guests()
             self._shared.reconciler.refresh(reload)
 
     def filter(
@@ -98,16 +100,20 @@ def overridden(sections: Mapping[Any, Mapping[str, Any]]) -> Iterator[None]:
 
 @contextlib.contextmanager
 def scheduler(
-    policy: Policy, monitor: Monitor, allocations: Allocations | None = None, state_dir: Path | None = None
+    policy: Policy,
+    monitor: Monitor,
+    allocations: Allocations | None = None,
+    state_dir: Path | None = None,
+    guests: Guests | None = None,
 ) -> Iterator[Scheduler]:
     """Apply the policy to Nova's configuration, which is global: one policy at a time in a process.
 
     `allocations` stands for Placement. Schedulers with one `state_dir` share their picks and records.
-    Raises ValueError if the policy cannot be loaded.
+    With `guests`, headroom learns from VMs' own load. Raises ValueError if the policy cannot be loaded.
     """
     objects.register_all()
     with contextlib.ExitStack() as stack:
-        shared = runtime.Runtime(monitor, allocations, state_dir)
+        shared = runtime.Runtime(monitor, allocations, state_dir, guests)
         try:
             stack.enter_context(packages.importable(policy.definition.package))
             # First, since they may register options. Nova would also hide the traceback of a failed import.

@@ -95,12 +95,27 @@ class Settings:
     vm_warmup: float = _option(
         120.0, types.Float(min=0), "Seconds from a VM's placement until it is at work."
     )
+    guest_interval: int = _option(
+        300, types.Integer(min=0), "Seconds between readings of each VM's own load; 0 reads none."
+    )
+    learn_hints: bool = _option(
+        True,
+        types.Boolean(),
+        "Whether a VM without hints is expected to behave like earlier ones of its kind.",
+    )
     use_hints: bool = _option(True, types.Boolean(), "Whether headroom reads flavors' hints.")
     hint_lifetime: float = _option(
         2592000.0, types.Float(min=0), "Seconds over which a placed VM's hints give way to measurements."
     )
     pick_timeout: float = _option(
         120.0, types.Float(min=1), "Seconds for which a pick counts if Placement does not confirm it."
+    )
+
+    moves_per_100_vm_days: float = _option(
+        5.0, types.Float(min=0), "The rebalancer's budget. Every live migration counts, whoever asked for it."
+    )
+    moves_at_once: int = _option(
+        4, types.Integer(min=1), "The rebalancer starts no move while so many migrations are under way."
     )
 
     cpu_limit: float = _limit(0.9, "CPU")
@@ -187,7 +202,9 @@ def typed(texts: Mapping[str, str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def read_settings(conf: cfg.ConfigOpts) -> Settings:
+def read_settings(conf: cfg.ConfigOpts, unless_stated: Mapping[str, str] | None = None) -> Settings:
     """Read [loadaware]. An option that is left empty has its default."""
     conf.register_opts(OPTIONS, group=GROUP)
+    for name, value in typed(unless_stated or {}).items():
+        conf.set_default(name, value.replace("$", "$$") if isinstance(value, str) else value, GROUP)
     return Settings(**{name: value for name, value in conf[GROUP].items() if value not in (None, "")})

@@ -8,16 +8,21 @@ from oslo_config import cfg
 from nova_loadaware import options, policies
 
 HEADING = "# policy: "  # begins a file that was rendered
+WITH_MOVES = (
+    "# with the rebalancer"  # a line of such a file, without which the rebalancer's service stays off
+)
+
+
+def with_policy(named: Sequence[str]) -> list[str]:
+    """The files that nova-scheduler reads, given its --config-file arguments."""
+    folders = map(Path, cfg.find_config_dirs("nova", "nova-scheduler"))
+    dropped_in = [str(path) for folder in folders for path in sorted(folder.glob("*.conf"))]
+    return [*dropped_in, *named] if named else [*cfg.find_config_files("nova", "nova-scheduler"), *dropped_in]
 
 
 def files(named: Sequence[str]) -> list[str]:
-    """Those that nova-scheduler reads, given its --config-file arguments, less any rendered policy."""
-    folders = map(Path, cfg.find_config_dirs("nova", "nova-scheduler"))
-    dropped_in = [str(path) for folder in folders for path in sorted(folder.glob("*.conf"))]
-    found = (
-        [*dropped_in, *named] if named else [*cfg.find_config_files("nova", "nova-scheduler"), *dropped_in]
-    )
-    return [name for name in found if not Path(name).read_bytes().startswith(HEADING.encode())]
+    """Those, less any rendered policy."""
+    return [name for name in with_policy(named) if not Path(name).read_bytes().startswith(HEADING.encode())]
 
 
 def read(names: Sequence[str]) -> cfg.ConfigOpts:

@@ -15,6 +15,8 @@ from nova_loadaware.telemetry.prometheus_client import NOT_A_RESULT, Client, Que
 _MEASURES = ("cpu", "ram", "disk_mbyte_s", "disk_iops", "disk_busy", "net_mbit_s", "net_link")
 _LONGEST_PATTERN = 700  # keeps a query's address within what proxies take
 _Point = tuple[tuple[float, str], dict[str, str], float]  # (step, host), labels, value
+_Series = tuple[dict[str, str], list[tuple[float, float]]]  # labels, and each step's value
+_Span = tuple[float, float, int]  # the first step, the last, and the seconds between two
 
 
 class _BadQueryError(TelemetryError):
@@ -79,21 +81,27 @@ class PrometheusSource:
                     found[host][int(labels["cpu"])] = value
         return found
 
-    def _points(
-        self, called: str, query: str, span: tuple[float, float, int], deadline: float
-    ) -> Iterator[_Point]:
-        label = self._settings.host_label
-        query = query.replace(queries.HOST, label).replace(queries.WINDOW, f"{self._settings.rate_window}s")
+    def instant(self, called: str, query: str, at: int) -> list[tuple[dict[str, str], float]]:
+        """The labels and the value of each series."""
+        answer = self._answer(called, query, (at, at, 1), self._client.deadline())
+        return [(labels, value) for labels, values in answer for _, value in values]
+
+    def _points(self, called: str, query: str, span: _Span, deadline: float) -> Iterator[_Point]:
+        label, answer = self._settings.host_label, self._answer(called, query, span, deadline)
+        named = [(labels, values) for labels, values in answer if label in labels]
+        if answer and not named:
+            raise _BadQueryError(f"answered {called} with no label {label!r} (see host_label)")
+        return (((at, labels[label]), labels, value) for labels, values in named for at, value in values)
+
+    def _answer(self, called: str, query: str, span: _Span, deadline: float) -> list[_Series]:
+        query = query.replace(queries.HOST, self._settings.host_label)
+        query = query.replace(queries.WINDOW, f"{self._settings.rate_window}s")
         parameters = {"query": query, **dict(zip(("start", "end", "step"), span, strict=True))}
         try:
-            result = self._client.get("query_range", parameters, deadline)["result"]
-            named = [series for series in result if label in series["metric"]]
-            if result and not named:
-                raise _BadQueryError(f"answered {called} with no label {label!r} (see host_label)")
-            for series in named:
-                labels = series["metric"]
-                for at, value in series["values"]:
-                    yield (at, labels[label]), labels, float(value)
+            return [
+                ({**series["metric"]}, [(float(at), float(value)) for at, value in series["values"]])
+                for series in self._client.get("query_range", parameters, deadline)["result"]
+            ]
         except QueryRejectedError as error:
             raise _BadQueryError(f"rejected {called}: {error.cause!r}") from None
         except (ValueError, KeyError, TypeError):

@@ -33,14 +33,16 @@ def render(policy: policies.Policy, options: object, *, whole: bool = False) -> 
     """
     texts = _as_texts(options) | _as_texts(policy.definition.options)
     settings = Settings(**typed(texts))
-    if policy.needs_telemetry and not settings.prometheus_url:
+    if (policy.needs_telemetry or policy.rebalances) and not settings.prometheus_url:
         raise ValueError(f"{policy.name} needs prometheus_url")
+    if policy.rebalances and not settings.guest_interval:
+        raise ValueError(f"{policy.name} needs each VM's own load, so guest_interval must not be 0")
     from nova_loadaware.rehearsal import rehearse  # imports Nova, which is slow: bad input is refused first
 
     rehearse(policy, settings)
 
     stated = {name: text for name, text in texts.items() if text}
-    lines = [own_settings.HEADING + policy.name]
+    lines = [own_settings.HEADING + policy.name, *[own_settings.WITH_MOVES] * policy.rebalances]
     ours = policy.settings() if whole else policy.changes()
     sections: dict[str, Mapping[str, policies.Value]] = {**ours, GROUP: stated}
     for section, values in sections.items():
@@ -74,7 +76,7 @@ def _escape(text: str) -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m nova_loadaware.render", description=__doc__)
-    parser.add_argument("policy", help=f"{', '.join(policies.NAMES)}; add +filter for the load filter")
+    parser.add_argument("policy", help=policies.CHOICES)
     parser.add_argument(
         "--config-file",
         action="append",

@@ -9,10 +9,11 @@ import pandas as pd
 from openstack.compute.v2.flavor import Flavor
 from openstack.connection import Connection
 
+from nova_loadaware.guest_queries import Exporter
 from nova_loadaware.hints import HINTS, PREFIX
 from weighbridge.cloud import Compute
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
-from weighbridge.importers.guest_load import Exporter, rate_window_s, read_load
+from weighbridge.importers.guest_load import rate_window_s, read_load
 from weighbridge.importers.impossible import remove_impossible
 from weighbridge.importers.notes import counted
 from weighbridge.importers.nova_inventory import read_vms

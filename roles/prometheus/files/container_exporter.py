@@ -24,6 +24,7 @@ class Guest(NamedTuple):
     disk_bytes: Counter[str]
     received: int
     sent: int
+    vcpus: int = 1
 
 
 def disk_bytes(group: Path) -> Counter[str]:
@@ -48,7 +49,8 @@ def read_guest(domain: ElementTree.Element) -> Guest:
     received, sent = (
         sum(int((tap / f"statistics/{way}_bytes").read_text()) for tap in taps) for way in ("tx", "rx")
     )
-    return Guest(cpu_s, int(domain.findtext("memory", "0")) * 1024, disk_bytes(group), received, sent)
+    allowed_bytes, vcpus = int(domain.findtext("memory", "0")) * 1024, int(domain.findtext("vcpu", "1"))
+    return Guest(cpu_s, allowed_bytes, disk_bytes(group), received, sent, vcpus)
 
 
 def read_guests() -> dict[str, Guest]:
@@ -86,6 +88,8 @@ class Counters:
         for uuid, guest in guests.items():
             figures: dict[str, float] = {
                 "info_cpu_time_seconds_total": guest.cpu_s,
+                "info_virtual_cpus": guest.vcpus,
+                "info_maximum_memory_bytes": guest.allowed_bytes,
                 "info_memory_usage_bytes": guest.allowed_bytes,
                 "interface_stats_receive_bytes_total": guest.received,
                 "interface_stats_transmit_bytes_total": guest.sent,
@@ -94,7 +98,10 @@ class Counters:
                 self._totals[uuid][way] += asked[way] * moved[uuid][way] / (by_all[way] or 1)
                 figures[f"block_stats_{way}_requests_total"] = self._totals[uuid][way]
                 figures[f"block_stats_{way}_bytes_total"] = self._seen[uuid][way]
-            lines += [f'libvirt_domain_{name}{{uuid="{uuid}"}} {value}' for name, value in figures.items()]
+            for name, value in figures.items():
+                # A disk without a file would be taken for one on shared storage.
+                labels = f'uuid="{uuid}"' + ',source_file="rootfs"' * name.startswith("block")
+                lines.append(f"libvirt_domain_{name}{{{labels}}} {value}")
         return "\n".join([*lines, ""])
 
 

@@ -4,6 +4,8 @@ scheduler_definition_file: ""
 scheduler_kept_from: ""
 scheduler_options: {}
 scheduler_built_by_kit: false
+scheduler_apply: false
+scheduler_no_migration: ""
 scheduler_campaign: ""
 scheduler_installer: systemd
 scheduler_installation: policy

@@ -2,6 +2,7 @@
 
 `render` prints a policy's settings for this scheduler, and the code that is to be installed with them.
 `own` prints the cloud's own filters and weighers, which a policy starts from.
+`rebalance` prints the outcome of one turn of the rebalancer.
 `ping` returns when this host's scheduler answers over RPC.
 """
 
@@ -70,11 +71,19 @@ def render(asked: dict[str, Any]) -> dict[str, Any]:
     return {
         "plugin": packages.bundled(asked["plugin"], definition) if definition else asked["plugin"],
         "settings": f"{settings}\n[oslo_reports]\nlog_dir = {asked['report_dir']}\n",
+        "rebalances": policy.rebalances,
         "site": site.getsitepackages()[0],
         "uid": os.getuid(),
         "gid": os.getgid(),
         "patience_s": patience_s(conf),
     }
+
+
+def rebalance(asked: dict[str, Any]) -> dict[str, Any]:
+    with plugin(asked):
+        from nova_loadaware.rebalance import turns
+
+        return turns(asked["config_files"], asked["apply"], asked["options"], lambda line: None)()
 
 
 def patience_s(conf: Any) -> int:
@@ -101,11 +110,14 @@ def ping(asked: dict[str, Any]) -> dict[str, Any]:
             time.sleep(1)
 
 
+DEEDS = {"render": render, "own": own, "rebalance": rebalance, "ping": ping}
+
+
 def main() -> int:
     sys.argv = ["weighbridge"]  # reply queues are named after the program
     asked = json.load(sys.stdin)
     try:
-        print(json.dumps({"render": render, "own": own, "ping": ping}[asked["do"]](asked)), flush=True)
+        print(json.dumps(DEEDS[asked["do"]](asked)), flush=True)
     except (ValueError, cfg.Error) as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
         return 2

@@ -9,7 +9,7 @@ argument_specs:
         default: ""
         description: In place of that, a policy file as `weighbridge policy pack` prints it, on this machine.
       scheduler_kept_from: {type: str, default: "", description: The host whose confirmed settings are kept; by default the first.}
-      scheduler_options: {type: dict, default: {}, no_log: true, description: "The plugin's [loadaware] options, as strings."}
+      scheduler_options: &options {type: dict, default: {}, no_log: true, description: "The plugin's [loadaware] options, as strings."}
       scheduler_work_dir: &work_dir {type: path, required: true, description: A folder on this machine for scheduler.conf.}
       scheduler_built_by_kit:
         type: bool
@@ -19,6 +19,7 @@ argument_specs:
         type: str
         default: ""
         description: The campaign that this is done for. Until its files are restored, nothing else may change the scheduler.
+      scheduler_no_migration: {type: str, default: "", description: "Why this cloud's VMs cannot migrate; with it, +rebalance is refused."}
       scheduler_installer: {type: str, choices: [systemd, kolla], default: systemd, description: How the scheduler is run.}
       scheduler_installation:
         type: str
@@ -48,6 +49,11 @@ argument_specs:
   own:
     short_description: Read the cloud's own filters and weighers into scheduler_own
     options: {}
+  rebalance:
+    short_description: Take one turn of the rebalancer, and put its outcome in scheduler_rebalancing
+    options:
+      scheduler_apply: {type: bool, default: false, description: Whether the moves are made.}
+      scheduler_options: *options
   confirm:
     short_description: Ask the running scheduler for its policy, and write its settings to scheduler.conf
     options:

@@ -48,6 +48,12 @@
   when: scheduler_rendered.rc != 0
   any_errors_fatal: true
 
+- name: Stop if the policy would move VMs that cannot move
+  ansible.builtin.fail:
+    msg: "{{ scheduler_no_migration }}"
+  when: scheduler_checked.rebalances and scheduler_no_migration != ''
+  any_errors_fatal: true
+
 # One at a time, so that the others go on serving, and stay as they are after a failure.
 - name: Switch each scheduler
   ansible.builtin.include_tasks: switch.yml
@@ -64,6 +70,11 @@
   weighbridge.lab.scheduler_files:
     settings_file: "{{ scheduler_settings_file }}"
     state: kept
+
+# During a campaign the service stays, and is off until the earlier policy is back.
+- name: Install the rebalancer's service, or remove it
+  ansible.builtin.include_tasks: "{{ 'rebalancer.yml' if scheduler_checked.rebalances else 'no_rebalancer.yml' }}"
+  when: scheduler_campaign == ''
 
 - name: Keep the settings
   ansible.builtin.import_tasks: keep.yml

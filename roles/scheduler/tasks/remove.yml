@@ -8,6 +8,9 @@
     state: absent
   register: scheduler_removed
 
+- name: Remove the rebalancer's service
+  ansible.builtin.import_tasks: no_rebalancer.yml
+
 - name: Bring the scheduler up without them
   ansible.builtin.import_tasks: revive.yml
   vars:

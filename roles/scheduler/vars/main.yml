@@ -5,6 +5,10 @@ scheduler_home: /var/lib/nova-loadaware
 scheduler_drop_ins: /etc/nova/nova-scheduler.conf.d
 scheduler_container: nova_scheduler
 scheduler_kolla_volumes: "{{ scheduler_state_dir | weighbridge.lab.kolla_volumes }}"
+scheduler_service: "{{ scheduler_unit | regex_replace('\\.service$', '') }}.service"
+scheduler_with_moves: "# with the rebalancer"
+scheduler_rebalancer_file: >-
+  /etc/systemd/system/loadaware-rebalancer{{ '' if scheduler_installation == 'policy' else '-' ~ scheduler_installation }}.service
 
 scheduler_engine: "{{ scheduler_start.stdout | regex_findall('path=(\\S+)') | first if scheduler_in_kolla else '' }}"
 # As Nova's user, so that nothing is left that the scheduler cannot write.

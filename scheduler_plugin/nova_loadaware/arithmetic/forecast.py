@@ -15,7 +15,7 @@ from nova_loadaware.options import Settings
 
 _CPU, _DISK, _IOPS = 0, 2, 4
 # A VM without hints is expected to use these shares of its vCPUs and RAM, and no disk or network.
-_USUAL_USE = np.array([0.2, 0.5])
+USUAL_USE = np.array([0.2, 0.5])
 _SMALLEST = 1e-3  # stands for a capacity of 0
 
 UNMEASURED_LEVEL = 0.8
@@ -57,10 +57,14 @@ class Forecast(NamedTuple):
     demand_variance: np.ndarray
 
 
-def forecast(
-    hosts: Hosts, placed: Vms, size: np.ndarray, hints: np.ndarray, now: float, settings: Settings
-) -> Forecast:
-    """`size` and `hints` are the new VM's."""
+class Newcomer(NamedTuple):
+    size: np.ndarray
+    hints: np.ndarray  # stated, or else learned
+    stated: np.ndarray
+
+
+def forecast(hosts: Hosts, placed: Vms, new: Newcomer, now: float, settings: Settings) -> Forecast:
+    size, hints = new.size, new.hints
     measured = ~np.isnan(hosts.latest)
     latest = np.where(measured, hosts.latest, UNMEASURED_LEVEL)
     mean = np.where(measured & ~np.isnan(hosts.mean), hosts.mean, latest)
@@ -79,7 +83,7 @@ def forecast(
     )
     age = (now - placed.since)[:, None]
     sizes = placed.size * ~placed.apart / take(whole, placed.host)
-    hinted = _as_shares(placed.hints, take(capacity, placed.host))
+    hinted = as_shares(placed.hints, take(capacity, placed.host))
     hinted[:, :2][placed.apart] = 0
     stated = np.fmax(hinted, 0)
     promised = _HINTS_AT_ONCE * by_host(stated * _fading(age, settings.hint_lifetime))
@@ -95,12 +99,13 @@ def forecast(
     variance += by_host(_variance(expected, sizes, placed.hints) * untried)
 
     relative_size = size / whole
-    asked = _as_shares(hints[None, :], capacity)
+    asked = as_shares(hints[None, :], capacity)
     demand = _expected(asked, relative_size)
     # CPUs are shared out fairly, but at a saturated disk or link a VM waits behind a queue that no sample
     # shows. Its hint then counts twice; without one, the wait counts as much as that for a saturated CPU.
     saturation = np.clip((level[:, _DISK:] - UNMEASURED_LEVEL) / (1 - UNMEASURED_LEVEL), 0, 1)
-    queued = np.where(np.isnan(asked[:, _DISK:]), demand[:, [_CPU]], demand[:, _DISK:])
+    unstated = np.isnan(as_shares(new.stated[None, :], capacity)[:, _DISK:])
+    queued = np.maximum(unstated * demand[:, [_CPU]], demand[:, _DISK:])
     demand[:, _DISK:] += saturation * queued
     level[:, ~measured.any(axis=0)] = np.nan
     return Forecast(level, variance, unseen, demand, _variance(demand, relative_size, hints[None, :]))
@@ -111,7 +116,7 @@ def _fading(age: np.ndarray, span: float) -> np.ndarray:
     return np.clip(1 - age / span, 0, 1) if span else (age < 0).astype(float)
 
 
-def _as_shares(hints: np.ndarray, capacity: np.ndarray) -> np.ndarray:
+def as_shares(hints: np.ndarray, capacity: np.ndarray) -> np.ndarray:
     shares = hints / capacity
     shares[:, _DISK] = np.fmax(shares[:, _DISK], shares[:, _IOPS])
     return shares[:, : len(RESOURCES)]
@@ -119,7 +124,7 @@ def _as_shares(hints: np.ndarray, capacity: np.ndarray) -> np.ndarray:
 
 def _expected(hinted: np.ndarray, relative_size: np.ndarray) -> np.ndarray:
     usual = np.zeros_like(hinted)
-    usual[:, :2] = _USUAL_USE * relative_size
+    usual[:, :2] = USUAL_USE * relative_size
     return np.minimum(np.where(np.isnan(hinted), usual, np.maximum(hinted, _LEAST_HINT * usual)), _MOST_HOSTS)
 
 

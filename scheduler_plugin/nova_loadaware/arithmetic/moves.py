@@ -14,13 +14,17 @@ from nova_loadaware.hints import HINTS
 LINK_SHARE = 0.5  # of the slower host's link, for copying a VM's RAM
 _NET = HINTS.index("net_mbit_s")
 _MBIT_PER_MB = 2**20 * 8 / 1e6
-_MOST_SOURCES, _MOST_VMS = 50, 6  # that are tried in one plan, and on one host
+_USUAL_LINK_MBIT_S = 1000  # where a host's is not known
+_MOST_SOURCES, _MOST_VMS = 50, 12  # that are tried in one plan, and on one host
 # These were fitted by replay, to two weeks of the Bitbrains trace.
 _BACKGROUND_DEVIATION = 0.05
 _LEAST_GAIN = 0.02
 _DEAREST = 6.0  # times that, when the budget is spent
 _SAVED_DAYS = 1.0  # for which an unused budget is kept
 _HORIZON_S = 4 * 3600  # for which a gain is expected to last
+
+# Takes a VM and some hosts, and gives the first that the VM may go to.
+FirstAllowed = Callable[[int, np.ndarray], int | None]
 
 
 class Hosts(NamedTuple):
@@ -42,10 +46,14 @@ class Budget(NamedTuple):
     left: float = 0
     most: float = 1
 
-    def after(self, seconds: float, vms: int, per_vm_day: float) -> "Budget":
-        daily = vms * per_vm_day
+    def after(self, seconds: float, vms: int, per_100_vm_days: float) -> "Budget":
+        daily = vms * per_100_vm_days / 100
         most = max(daily * _SAVED_DAYS, 1)
-        return Budget(min(self.left + daily * seconds / 86400, most), most)
+        return Budget(min(self.left + daily * seconds / 86400, most) if daily else 0, most)
+
+    def spent(self, moves: int) -> "Budget":
+        """An operator may empty a whole host, which must not stop the rebalancer for weeks."""
+        return Budget(max(self.left - moves, 0), self.most)
 
     @property
     def least_gain(self) -> float:
@@ -79,8 +87,8 @@ class _Fleet(NamedTuple):
         return risk.standing_risks((self.level[rows] + level) / capacity, swing)
 
 
-def plan(hosts: Hosts, vms: Vms, may_take: Callable[[int], np.ndarray], budget: Budget) -> list[Move]:
-    """Moves within the budget, no two of which share a host. `may_take` says which hosts a VM may go to."""
+def plan(hosts: Hosts, vms: Vms, first_allowed: FirstAllowed, budget: Budget, most: int) -> list[Move]:
+    """At most so many moves, within the budget. No two share a host."""
     level, variance = (
         np.column_stack([np.bincount(vms.host, column, len(hosts.capacity)) for column in each.T])
         for each in (vms.level, vms.variance)
@@ -88,10 +96,10 @@ def plan(hosts: Hosts, vms: Vms, may_take: Callable[[int], np.ndarray], budget: 
     fleet, is_free, moves = _Fleet(level, variance, hosts.capacity), hosts.is_free.copy(), list[Move]()
     risks = fleet.risks().sum(axis=1)
     for source in np.argsort(-risks * is_free, kind="stable")[:_MOST_SOURCES].tolist():
-        if len(moves) + 1 > budget.left or risks[source] < budget.least_gain:
+        if len(moves) + 1 > min(budget.left, most) or risks[source] < budget.least_gain:
             break
         if is_free[source] and (
-            move := _best_off(source, fleet, risks, vms, is_free, may_take, budget.least_gain)
+            move := _best_off(source, fleet, risks, vms, is_free, first_allowed, budget.least_gain)
         ):
             moves.append(move)
             is_free[[source, move.target]] = False
@@ -104,15 +112,16 @@ def _best_off(
     risks: np.ndarray,
     vms: Vms,
     is_free: np.ndarray,
-    may_take: Callable[[int], np.ndarray],
+    first_allowed: FirstAllowed,
     least: float,
 ) -> Move | None:
     own = np.flatnonzero((vms.host == source) & vms.may_move)
     reliefs = risks[source] - fleet.risks(source, -vms.level[own], -vms.variance[own]).sum(axis=1)
     if not (reliefs > least).any():
         return None
+    links = np.where(np.isinf(fleet.capacity[:, _NET]), _USUAL_LINK_MBIT_S, fleet.capacity[:, _NET])
     copy = np.zeros_like(fleet.level)  # to each target
-    copy[:, _NET] = LINK_SHARE * np.minimum(fleet.capacity[source, _NET], fleet.capacity[:, _NET])
+    copy[:, _NET] = LINK_SHARE * np.minimum(links[source], links)
     strains = (fleet.risks(source, copy) + fleet.risks(level=copy)).sum(axis=1) - risks[source] - risks
     worst = int(fleet.risks(source).argmax())
     reason = HINTS[worst], float(fleet.level[source, worst] / fleet.capacity[source, worst])
@@ -127,7 +136,11 @@ def _best_off(
         gains = (reliefs[index] - (after - risks)) * (1 - copying) - strains * copying
         # No target may end up worse than the source is, or one host would be given up for the others.
         gains *= is_free & (after < risks[source])
-        if gains.max() > least and (gains := gains * may_take(vm)).max() > least:
-            target, least = int(gains.argmax()), float(gains.max())
+        better = np.flatnonzero(gains > least)
+        if (
+            better.size
+            and (target := first_allowed(vm, better[np.argsort(-gains[better], kind="stable")])) is not None
+        ):
+            least = float(gains[target])
             best = Move(vm, source, target, float(copy_s[target]), *reason, least)
     return best

@@ -31,6 +31,7 @@ def of_refusals(spec: Any, survey: Survey, refusals: Mapping[str, str], shadow: 
         "time": survey.now,
         "snapshot": survey.snapshot.time,
         "hosts": [host for host, _ in survey.names],
+        "leaving": (spec.ignore_hosts or []) if "ignore_hosts" in spec else [],
         "refused": refusals,
         "shadow": shadow,
         "gaps": survey.gaps(),

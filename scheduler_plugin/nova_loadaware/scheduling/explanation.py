@@ -134,6 +134,10 @@ def _choice(
         findings.append(f"BuildFailureWeigher took {taken:,.0f} from {hosts[row]} for its failed builds.")
     if placed_on is None:
         findings.append("No host of the VM was given, or Nova has it on none.")
+    elif placed_on in record.facts.get("leaving", ()):
+        findings.append(
+            f"This was to move the VM off {placed_on}, where Nova has it: the move is under way, or failed."
+        )
     elif placed_on not in hosts:
         findings.append(f"Nova has the VM on {placed_on}, which was no candidate here: it has moved since.")
     elif placed_on != hosts[best]:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from nova_loadaware.arithmetic.loads import RESOURCES
+from nova_loadaware.scheduling.move_text import of_move
 
 _SHARES = {
     "load": "Measured load",
@@ -14,13 +15,18 @@ _SHARES = {
 
 
 def as_text(explanation: dict[str, Any], most_hosts: int = 20) -> str:
+    moves = (
+        ["Moves by the rebalancer:", *map(of_move, explanation["moves"])] if explanation.get("moves") else []
+    )
+    if "candidates" not in explanation:
+        return "\n".join([f"Instance {explanation['instance']} has no record of its placement.", "", *moves])
     everyone = explanation["candidates"]
     shown = [
         c for rank, c in enumerate(everyone) if rank < most_hosts or c["host"] == explanation["placed_on"]
     ]
     when = datetime.fromtimestamp(explanation["time"], UTC)
     lines = [f"Instance {explanation['instance']}, decided at {when:%Y-%m-%d %H:%M:%S} UTC", ""]
-    lines += explanation["findings"]
+    lines += explanation["findings"] + ([""] + moves if moves else [])
 
     for key, title in _SHARES.items():
         if key in shown[0]:

@@ -7,11 +7,12 @@ from operator import attrgetter
 import numpy as np
 
 from nova_loadaware.arithmetic import risk
-from nova_loadaware.arithmetic.forecast import Hosts, Vms, forecast
+from nova_loadaware.arithmetic.forecast import Hosts, Newcomer, Vms, as_shares, forecast
+from nova_loadaware.arithmetic.lessons import Turnover, followed
 from nova_loadaware.arithmetic.tables import of_columns, take
 from nova_loadaware.hints import APART
 from nova_loadaware.options import Settings
-from nova_loadaware.scheduling.pools import CPU, RAM
+from nova_loadaware.scheduling.pools import CPU, RAM, Pools
 from nova_loadaware.scheduling.request import Request
 from nova_loadaware.state.ledger import Arrivals
 
@@ -32,12 +33,13 @@ class Headroom:
         self._ordinary_ram = pools.divided[:, RAM] if pools else np.zeros(len(providers), bool)
         self._vms = request.fields["num_instances"]
         self._rows = dict(zip(providers, range(len(providers)), strict=True))
-        self._size, self._hints = np.split(np.array(request.vm, float), [2])
+        self._size, hints = np.split(np.array(request.vm, float), [2])
+        self._new = Newcomer(self._size, hints, np.array(request.stated[2:], float))
         self.details: dict[str, np.ndarray] = {}  # for the record
 
     def score(self, arrivals: Sequence[Arrivals]) -> np.ndarray:
         hosts = self._hosts
-        ahead = forecast(hosts, self._placed(arrivals), self._size, self._hints, self._now, self._settings)
+        ahead = forecast(hosts, self._placed(arrivals), self._new, self._now, self._settings)
         if self._pinned:  # no other VM will use its CPUs, and it can use no more than those
             ahead.level[:, CPU] = hosts.latest[:, CPU]
             ahead.unseen[:, CPU] = ahead.demand[:, CPU] = ahead.demand_variance[:, CPU] = 0
@@ -95,7 +97,24 @@ def _hosts(request: Request, reserved: np.ndarray) -> Hosts:
         speed = np.asarray(snapshot.insides.hardware.link_mbit_s)[rows]
         capacity[:, _NET] = np.where(np.isnan(capacity[:, _NET]), speed, capacity[:, _NET])
     capacity = np.where(np.isnan(capacity), alike, capacity)
+    if turnover := request.lessons and request.lessons.turnover(snapshot.directory):
+        mean, peak = _followed(mean, peak, turnover, rows, capacity, pools)
     return Hosts(survey.shares, survey.times, mean, peak, capacity, allocated, allocatable)
+
+
+def _followed(
+    mean: np.ndarray,
+    peak: np.ndarray,
+    turnover: Turnover,
+    rows: np.ndarray,
+    capacity: np.ndarray,
+    pools: Pools | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    whole = np.where(capacity > 0, capacity, np.nan)
+    shares = np.fmax([as_shares(take(each, rows), whole) for each in turnover], 0)
+    if pools:  # no exporter says which pool a VM's load was in
+        shares[:, :, :2] *= ~pools.divided[:, :2]
+    return followed(mean, peak, Turnover(*shares))
 
 
 def _like_the_others(declared: np.ndarray) -> np.ndarray:

@@ -16,13 +16,13 @@ _OVERHEAD = 1.5  # the hypervisor's own threads and memory count towards what a 
 _SWITCH = dict.fromkeys(("true", "yes", "on", "1"), 1.0) | dict.fromkeys(("false", "no", "off", "0", ""), 0.0)
 
 
-def _value(name: str, text: str, switch: str, numbers: Sequence[str]) -> float:
-    if name == switch:
+def _value(name: str, text: str, switches: Sequence[str], numbers: Sequence[str]) -> float:
+    if name in switches:
         if (state := _SWITCH.get(text.strip().lower())) is None:
             raise ValueError("is neither on (true, yes, on, 1) nor off (false, no, off, 0, nothing)")
         return state
     if name not in numbers:
-        raise ValueError(f"is not one of {', '.join([*numbers, switch])}")
+        raise ValueError(f"is not one of {', '.join([*numbers, *switches])}")
     try:
         number = float(text)
     except ValueError:
@@ -35,14 +35,18 @@ def _value(name: str, text: str, switch: str, numbers: Sequence[str]) -> float:
 
 
 def _parse(
-    pairs: Mapping[str, str], switch: str, numbers: Sequence[str], complaints: list[str], owner: Any
+    pairs: Mapping[str, str],
+    switches: Sequence[str],
+    numbers: Sequence[str],
+    complaints: list[str],
+    owner: Any,
 ) -> dict[str, float]:
     values = {}
     for key, text in pairs.items():
         if key.startswith(PREFIX):
             name = key.removeprefix(PREFIX)
             try:
-                values[name] = _value(name, text or "", switch, numbers)
+                values[name] = _value(name, text or "", switches, numbers)
             except ValueError as error:
                 complaints.append(f"{_setting(key, text, owner)} {error}")
     return values
@@ -53,13 +57,17 @@ def _setting(key: str, text: str, owner: Any) -> str:
     return f"{key}={text!r} of {owner.obj_name().lower()}{called}"
 
 
+def in_shadow(aggregates: Sequence[Any]) -> bool:
+    return any(_parse(each.metadata, ("shadow",), (), [], each).get("shadow") for each in aggregates)
+
+
 class Metadata:
     """For one request and its candidates."""
 
     def __init__(self, flavor: Any, hosts: Sequence[Any]) -> None:
         self.complaints: list[str] = []
         specs = flavor.extra_specs if "extra_specs" in flavor else {}
-        stated = _parse(specs, "ignore_load", HINTS, self.complaints, flavor)
+        stated = _parse(specs, ("ignore_load", "stay"), HINTS, self.complaints, flavor)
         self._bound_hints(stated, flavor)
         self.ignore_load = bool(stated.get("ignore_load"))
         self.vm = Vm(flavor.vcpus, flavor.memory_mb, *map(stated.get, HINTS))
@@ -69,7 +77,7 @@ class Metadata:
         self._by_aggregate = {
             key: values
             for key, each in self._aggregates.items()
-            if (values := _parse(each.metadata, "shadow", _LIMITS + _MULTIPLIERS, self.complaints, each))
+            if (values := _parse(each.metadata, ("shadow",), _LIMITS + _MULTIPLIERS, self.complaints, each))
         }
         self.shadow = any(values.get("shadow") for values in self._by_aggregate.values())
 

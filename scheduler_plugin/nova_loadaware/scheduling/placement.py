@@ -9,6 +9,7 @@ from nova_loadaware.hints import Vm
 
 _HEADERS = {"Accept": "application/json", "OpenStack-API-Version": "placement 1.14"}  # names parents
 _TIMEOUT_S = 10
+LEASE = "10adaa4e-0000-4000-8000-000000000001"  # a provider that is the rebalancer's lease, and no host
 
 
 class Placement:
@@ -25,7 +26,8 @@ class Placement:
 
     def generations(self) -> dict[str, int]:
         providers = self._get("/resource_providers")["resource_providers"]
-        return {each["uuid"]: each["generation"] for each in providers if not each["parent_provider_uuid"]}
+        hosts = (each for each in providers if not each["parent_provider_uuid"] and each["uuid"] != LEASE)
+        return {each["uuid"]: each["generation"] for each in hosts}
 
     def consumers(self, provider: str) -> dict[str, Vm]:
         vms = {}

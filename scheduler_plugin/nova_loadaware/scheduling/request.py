@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from nova_loadaware.arithmetic.roster import key
+from nova_loadaware.guests import Lessons
 from nova_loadaware.hints import Vm
 from nova_loadaware.options import Settings
 from nova_loadaware.scheduling.metadata import Metadata
@@ -34,15 +36,34 @@ def instance_of(spec: Any) -> str:
     return spec.instance_uuid if spec is not None and "instance_uuid" in spec else "unknown"
 
 
+def _field(holder: Any, name: str) -> Any:
+    return getattr(holder, name) if holder is not None and name in holder else None
+
+
 class Request:
-    def __init__(self, spec: Any, candidates: Sequence[Any], survey: Survey, settings: Settings) -> None:
-        self.spec, self.survey = spec, survey
+    def __init__(
+        self,
+        spec: Any,
+        candidates: Sequence[Any],
+        survey: Survey,
+        settings: Settings,
+        lessons: Lessons | None,
+    ) -> None:
+        self.spec, self.survey, self.lessons = spec, survey, lessons
         self.instance = instance_of(spec)
         self.hosts: Sequence[Any] = survey.hosts
         self.metadata = Metadata(spec.flavor, self.hosts)
         self.shadow = settings.shadow or self.metadata.shadow
         stated = self.metadata.vm
-        self.vm = stated if settings.use_hints else Vm(stated.vcpus, stated.ram)
+        self.vm = self.stated = stated if settings.use_hints else Vm(stated.vcpus, stated.ram)
+        names = _field(spec.flavor, "name"), _field(spec, "project_id"), _field(_field(spec, "image"), "id")
+        self.kind = tuple(map(key, names))
+        if lessons and settings.learn_hints and None in self.stated:
+            learned = lessons.kinds.hints(self.kind, np.array(stated[:2]))
+            self.vm = Vm(
+                *stated[:2],
+                *(each if own is None else own for own, each in zip(self.stated[2:], learned, strict=True)),
+            )
         # What the weighers that are listed before ours gave.
         self.earlier = np.fromiter(map(attrgetter("weight"), candidates), float, len(candidates))
         group = spec.instance_group if "instance_group" in spec else None

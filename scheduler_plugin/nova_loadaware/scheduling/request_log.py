@@ -36,6 +36,7 @@ class RequestLog:
     def __init__(self) -> None:
         self._current = _Current()
         self._advised: set[str] = set()
+        self._guests_problem: str | None = None
 
     def first(self, spec: object, topic: str) -> bool:
         """Whether this is the first time that the topic comes up in the request."""
@@ -61,6 +62,12 @@ class RequestLog:
     def doubts(self, source: str, doubts: Sequence[str]) -> None:
         if doubts:
             LOG.warning("Telemetry doubted: %s %s", source, listing(doubts, "; "))
+
+    def guests(self, source: str, problem: str | None) -> None:
+        """Said when it changes, since a cloud may go without that exporter for good."""
+        if problem and problem != self._guests_problem:
+            LOG.warning("VMs' own load is not known, so no hint is learned from it: %s %s", source, problem)
+        self._guests_problem = problem
 
     def despite(self, spec: object, topic: str, trouble: str) -> None:
         if self.first(spec, topic):

@@ -9,6 +9,8 @@ import nova.conf
 from oslo_concurrency import processutils
 from oslo_log import log as logging
 
+from nova_loadaware.guest_source import PrometheusGuests
+from nova_loadaware.guests import Guests
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.native import on_eventlet
 from nova_loadaware.options import Settings, read_settings
@@ -22,6 +24,7 @@ from nova_loadaware.scheduling.survey import Host, Survey
 from nova_loadaware.state.ledger import Ledger
 from nova_loadaware.state.reconciler import Allocations, Reconciler
 from nova_loadaware.state.records import Records
+from nova_loadaware.state.roster_file import RosterFile
 from nova_loadaware.telemetry.clock import PrometheusClock
 from nova_loadaware.telemetry.prometheus_client import Client
 
@@ -30,13 +33,19 @@ LOG = logging.getLogger(__name__)
 
 
 class Runtime:
-    """Starts no thread: its owner refreshes `monitor` and `reconciler`.
+    """Starts no thread: its owner refreshes `monitor`, `reconciler` and the guests.
 
     Without a `folder`, the ledger is in memory and no decision is recorded.
     """
 
-    def __init__(self, monitor: Monitor, allocations: Allocations | None, folder: Path | None) -> None:
-        self.monitor, self.settings = monitor, monitor.settings
+    def __init__(
+        self,
+        monitor: Monitor,
+        allocations: Allocations | None,
+        folder: Path | None,
+        guests: Guests | None = None,
+    ) -> None:
+        self.monitor, self.settings, self.guests = monitor, monitor.settings, guests
         self.log = RequestLog()
         self.weighers: set[str] = set()  # those that Nova has built
         self.ledger = Ledger(folder, self.settings)
@@ -48,6 +57,10 @@ class Runtime:
     def look_back(self) -> None:
         """Start keeping hosts' history and VMs' arrivals, which only headroom reads."""
         self.monitor.keep_history()
+
+    def refresh_guests(self) -> None:
+        if self.guests:
+            self.guests.refresh(self.monitor.clock(), self.ledger.kinds)
 
     def survey(self, hosts: Sequence[Host], spec: Any) -> Survey:
         """Never waits for the source."""
@@ -64,7 +77,9 @@ class _Live(Runtime):
             settings, source = Settings(), _Misconfigured(str(error))
         self._clock = PrometheusClock(Client(settings))
         monitor = Monitor(source, settings, self._clock)
-        super().__init__(monitor, Placement(), state_dir(monitor.settings))
+        folder = state_dir(settings)
+        guests = Guests(PrometheusGuests(monitor), settings, RosterFile(folder))
+        super().__init__(monitor, Placement(), folder, guests if settings.guest_interval else None)
         self.refreshers: list[Refresher] = []
 
         self._refresh()  # once before the fork, so that every worker is born with a snapshot
@@ -85,6 +100,8 @@ class _Live(Runtime):
         if self.reconciler:
             # On a thread of its own, which a slow Prometheus cannot hold up.
             self._repeat(self.reconciler.refresh)
+        if self.guests:
+            self._repeat(self.refresh_guests)
 
     def survey(self, hosts: Sequence[Host], spec: Any) -> Survey:
         for refresher in self.refreshers:

@@ -24,7 +24,8 @@ _TIMES_LOAD = 25
 def points_for(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points:
     """A weigher that is left out of the answer gives no points."""
     survey = runtime.survey([candidate.obj for candidate in candidates], spec)
-    request = Request(spec, candidates, survey, runtime.settings)
+    guests = runtime.guests if HEADROOM in runtime.weighers else None
+    request = Request(spec, candidates, survey, runtime.settings, guests and guests.lessons)
     # Nova weighs a multi-create's last instance twice, the second time for alternates.
     deciding = runtime.log.first(spec, f"weighed {request.instance}")
     counts = survey.any_measured and not request.metadata.ignore_load
@@ -44,10 +45,14 @@ def points_for(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points
                 if deciding:  # even when load does not count, as this VM's will
                     likely = request.hosts[_best(request, {} if request.shadow else points)]
                     turn.pick(request.instance, likely.uuid, request.booking)
+                    if guests:
+                        turn.note_kind(request.instance, request.kind)
             return turn.placement_problem
 
         problems = [runtime.ledger.persistently(take_turn), runtime.reconciler and runtime.reconciler.problem]
         details = headroom.details
+        if guests and survey.any_measured:
+            runtime.log.guests(runtime.monitor.source.name, guests.problem)
         if trouble := runtime.ledger.take_problem():
             runtime.log.despite(spec, "ledger", f"other workers' latest VMs may not have: {trouble}")
 

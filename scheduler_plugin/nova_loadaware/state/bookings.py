@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS former (
 CREATE INDEX IF NOT EXISTS former_by_provider ON former (provider);
 CREATE TABLE IF NOT EXISTS providers (provider TEXT PRIMARY KEY, generation, read_at);
 CREATE TABLE IF NOT EXISTS reserved (provider TEXT PRIMARY KEY, vcpus, ram);
+CREATE TABLE IF NOT EXISTS kinds (key INTEGER PRIMARY KEY, since, flavor, project, image);
 CREATE TABLE IF NOT EXISTS passes (only INTEGER PRIMARY KEY, began_at, read_at, problem)
 """
 _TO_FORMER = f"REPLACE INTO former SELECT instance, {ROW}, NULL, NULL FROM vms WHERE instance = ?"

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from nova_loadaware.arithmetic.roster import KIND, key
 from nova_loadaware.hints import HINTS, Vm
 from nova_loadaware.options import Settings
 from nova_loadaware.state import bookings
@@ -26,6 +27,7 @@ _OLD_VMS_AS_ONE = f"""
 SELECT provider, ?2, 0, 0, {_FADED} FROM vms
 WHERE since > ?1 AND since <= ?2 AND coalesce({", ".join(HINTS)}) IS NOT NULL GROUP BY provider
 """
+_KIND_KEPT_S = 3600  # by when a VM has booted, and is in the roster
 _UNEQUAL_CLOCKS_S = 5  # by which another worker's time may be ahead
 
 
@@ -57,6 +59,11 @@ class Turn:
     def pick(self, instance: str, provider: str, vm: Vm) -> None:
         self._connection.execute(
             f"REPLACE INTO picks VALUES ({VALUES})", (instance, provider, self._now, *vm)
+        )
+
+    def note_kind(self, instance: str, kind: Sequence[int]) -> None:
+        self._connection.execute(
+            "REPLACE INTO kinds VALUES (?, ?, ?, ?, ?)", (key(instance), self._now, *kind)
         )
 
 
@@ -143,7 +150,15 @@ class Ledger:
             if not problem:
                 db.execute("UPDATE passes SET read_at = ?", (began_at,))
             db.execute("DELETE FROM picks WHERE since <= ?", (began_at - self._settings.pick_timeout,))
+            kept_s = _KIND_KEPT_S + 2 * self._settings.guest_interval
+            db.execute("DELETE FROM kinds WHERE abs(? - since) > ?", (began_at, kept_s))
             bookings.settle_migrations(db, began_at)
+
+    def kinds(self) -> np.ndarray:
+        """Of the VMs that were requested lately."""
+        with self._store.reading() as db:
+            rows = db.execute("SELECT key, flavor, project, image FROM kinds").fetchall()
+        return np.array([(row[0], row[1:]) for row in rows], KIND)
 
     def generations(self) -> dict[str, int]:
         with self._store.reading() as db:

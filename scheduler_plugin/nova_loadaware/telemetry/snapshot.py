@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -56,6 +57,15 @@ class Snapshot:
     problem: str | None = None  # what went wrong in the last refresh
     history_problem: str | None = None
     insides: Insides | None = None  # of a source that sees them
+
+    @cached_property
+    def made_of(self) -> np.ndarray:
+        """`capacity`, and where none is declared, what the source knows of the hardware."""
+        found = np.full_like(self.capacity, np.nan)
+        if self.insides:
+            hardware = self.insides.hardware
+            found[:, [0, 1, 3]] = np.column_stack([hardware.cpus, hardware.ram_mb, hardware.link_mbit_s])
+        return np.where(np.isnan(self.capacity), found, self.capacity)
 
     @classmethod
     def of(

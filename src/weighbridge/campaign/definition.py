@@ -197,6 +197,10 @@ def with_files_read(path: Path, arms: list[Arm]) -> list[Arm]:
     for index, arm in enumerate(arms):
         try:
             policy = policy_files.load(arm.policy, path.parent)
+            if policies.parse(policy).rebalances:
+                raise ValueError(
+                    "a trial is too short for +rebalance, which would also move others' VMs; replay it"
+                )
             file = policy if isinstance(policy, policies.Definition) else None
             policy_files.check_options(options := (file.options if file else {}) | arm.options)
         except (ValueError, InputError) as error:

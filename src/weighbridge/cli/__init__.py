@@ -22,6 +22,7 @@ from weighbridge.cli import (
     leftovers,
     policy,
     profiles,
+    rebalance,
     replay,
     report,
     run,
@@ -40,6 +41,7 @@ app.command()(check.check)
 app.add_typer(topology.app, name="topology")
 app.add_typer(policy.app, name="policy")
 app.command()(explain.explain)
+app.command()(rebalance.rebalance)
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)

@@ -20,10 +20,10 @@ def ask(driver: Driver, what: str, yes: bool) -> None:
     driver.consent_given = True
 
 
-def ask_to_switch(driver: Driver, yes: bool) -> None:
+def ask_to_switch(driver: Driver, yes: bool, with_moves: bool = False) -> None:
     if driver.kind == "existing":
         what = f"This restarts the schedulers of {driver.name}, and changes where every tenant's VMs go."
-        ask(driver, what, yes)
+        ask(driver, what + " It also starts a service that migrates running VMs." * with_moves, yes)
     elif yes:
         driver.consent_given = True  # Kolla's playbook asks before it changes what a server already has
 

@@ -19,7 +19,7 @@ def explain(
     inventory: Inventory = DEFAULT_INVENTORY,
     as_json: AsJson = False,
 ) -> None:
-    """Show why a VM went where it did: each candidate's load, each weigher's points, and what decided."""
+    """Show why a VM went where it did: each candidate's load, each weigher's points, what decided, and moves."""
     from nova_loadaware.explain import NO_RECORD
     from nova_loadaware.scheduling.explanation_text import as_text
 
@@ -30,7 +30,9 @@ def explain(
     explanations = driver.explanations(question)
     if not explanations:
         raise WeighbridgeError(f"no scheduler has a record of {vm}. {NO_RECORD}")
-    latest = max(explanations, key=lambda explanation: explanation["time"])
+    latest = max(explanations, key=lambda explanation: explanation.get("time", 0))
+    moves = (move for explanation in explanations for move in explanation.get("moves", ()))
+    latest["moves"] = sorted(moves, key=lambda move: move["time"])
     print(json.dumps(latest) if as_json else as_text(latest))
 
 

@@ -22,7 +22,8 @@ def switch(
     name: Annotated[
         str,
         typer.Argument(
-            help=f"{', '.join(policies.NAMES)}, a policy file or a nova.conf. +filter adds the load filter."
+            help=f"{', '.join(policies.NAMES)}, a policy file or a nova.conf. +filter adds the load filter, "
+            "and +rebalance a service that moves running VMs."
         ),
     ],
     inventory: Inventory = DEFAULT_INVENTORY,
@@ -37,7 +38,7 @@ def switch(
     if check:
         driver.preview_policy(policy)
         return
-    ask_to_switch(driver, yes)
+    ask_to_switch(driver, yes, policies.parse(policy).rebalances)
     with stages, driver.locked():
         driver.custody.settle()
         settings = driver.set_policy(policy)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from openstack.connection import Connection
 
+from nova_loadaware.guest_queries import Disks, Exporter
 from weighbridge.cloud import Compute
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.importers.arrivals import spread_arrivals
-from weighbridge.importers.guest_load import Disks, Exporter, rate_window_s, read_load, watched_steps
+from weighbridge.importers.guest_load import rate_window_s, read_load, watched_steps
 from weighbridge.importers.host_load import read_host_load
 from weighbridge.importers.impossible import remove_impossible
 from weighbridge.importers.notes import counted

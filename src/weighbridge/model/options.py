@@ -32,6 +32,7 @@ def of_a_lab(controller: str, scrape_s: int, guests: str) -> dict[str, str]:
             "rate_window": max(3 * scrape_s, 4),
             "history_window": 6 * scrape_s,
             "max_sample_age": max(6 * scrape_s, 30),
+            "guest_interval": max(3 * scrape_s, 15),
             "vm_warmup": 45 if guests == "emulated" else 10,
             "disk_iops_query": _larger_of("reads_completed", "writes_completed"),
             "disk_mbyte_s_query": _larger_of("read_bytes", "written_bytes") + " / 1e6",
@@ -40,7 +41,10 @@ def of_a_lab(controller: str, scrape_s: int, guests: str) -> dict[str, str]:
 
 
 def in_trials(lasting: dict[str, str], of_campaigns: Mapping[str, object]) -> dict[str, str]:
-    """A trial waits out history_window, so that is short unless the campaigns' own options say otherwise."""
+    """Unless the campaigns' own options say otherwise, no trial learns from another.
+
+    So history_window, which a trial waits out, is short, and VMs' own load is not read.
+    """
     window = lasting.get("history_window", "").partition(".")[0]
     history_s = min(int(window), _LONGEST_TRIAL_HISTORY_S) if window.isdecimal() else _LONGEST_TRIAL_HISTORY_S
-    return lasting | {"history_window": str(history_s)} | nova_strings(of_campaigns)
+    return lasting | {"history_window": str(history_s), "guest_interval": "0"} | nova_strings(of_campaigns)

@@ -14,6 +14,7 @@ import nova.conf
 import numpy as np
 
 from nova_loadaware import offline, policies
+from nova_loadaware.guests import Guests
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings, typed
 from nova_loadaware.packages import traceback_of
@@ -24,6 +25,7 @@ from weighbridge.policy_files import AS_RUN
 from weighbridge.replay.arms import Arm
 from weighbridge.replay.cluster import Cluster, identity
 from weighbridge.replay.demand import Demand, Move, after
+from weighbridge.replay.guests import SimulatedGuests
 from weighbridge.replay.ranking import Ranking
 from weighbridge.replay.rebalancing import Mover, Rebalancer
 from weighbridge.replay.specs import Specs
@@ -74,12 +76,12 @@ def decisions_of(
     options: Mapping[str, Any] | None = None,
     second_choices: float = 0,
     on_move: Callable[[Move], object] = lambda move: None,
-    mover: Callable[[Scenario, Demand, Cluster, SimulatedHosts], Mover] = Rebalancer,
+    mover: Callable[[Scenario, Demand, Cluster, SimulatedHosts], Mover] | None = None,
 ) -> Iterator[Decision]:
     """Decide every request on simulated telemetry. `options` are [loadaware] options.
 
     `second_choices` is the share of VMs that get the next host, as when two workers race for the best.
-    `mover` makes the moves of a policy that has any.
+    `mover` takes the place of the plugin's rebalancer, in a policy that has one.
     """
     names, real = scenario.requests["vm"].tolist(), scenario.requests["host"].tolist()
     if (as_run := policy == AS_RUN) and not any(real):
@@ -92,7 +94,14 @@ def decisions_of(
     for vm in np.flatnonzero(demand.is_standing).tolist():
         cluster.place(vm, real[vm], 0, demand.departure[vm])
     source = SimulatedHosts(scenario, demand, cluster)
-    rebalancer, step_s = mover(scenario, demand, cluster, source), scenario.about.sampling_interval_s
+    specs, step_s = _specs(scenario, chosen, cluster, hints), scenario.about.sampling_interval_s
+    measured = SimulatedGuests(scenario, cluster, source, specs, settings.guest_interval)
+    guests = Guests(measured, settings)
+    rebalancer = (
+        mover(scenario, demand, cluster, source)
+        if mover
+        else Rebalancer(scenario, demand, cluster, measured, guests, settings)
+    )
     turns = deque(np.arange(step_s, scenario.duration_s, step_s).tolist() if chosen.rebalances else ())
 
     def rebalance_until(time: float) -> None:
@@ -102,7 +111,7 @@ def decisions_of(
             for move in rebalancer.act(now, session.eligible):
                 on_move(move)
 
-    with _session(scenario, chosen, cluster, source, settings, seed, hints) as session:
+    with _session(scenario, chosen, cluster, source, settings, seed, specs, guests) as session:
         for vm, arrival in enumerate(demand.arrival.tolist()):
             rebalance_until(arrival)
             session.advance(arrival)
@@ -125,6 +134,11 @@ def _policy(stated: Arm, scenario: Scenario) -> policies.Policy:
         raise InputError(str(error)) from error
 
 
+def _specs(scenario: Scenario, policy: policies.Policy, cluster: Cluster, hints: bool) -> Specs:
+    enabled = (*policy.own.enabled_filters, *policy.definition.filter_names)
+    return Specs(scenario, cluster, hints, filters.FLAVOR_NAMES in enabled)
+
+
 def follow(
     scenario: Scenario,
     policy: str,
@@ -145,10 +159,9 @@ def follow(
     for name, seen in observed.items():
         if unknown := sorted({seen.host or "", *seen.host_states} - {"", *cluster.rows}):
             raise InputError(f"{scenario.name}: has no host {unknown[0]!r}, which was observed for {name!r}")
-    decisions = []
-    with _session(
-        scenario, _policy(policy, scenario), cluster, source, settings, seed=0, hints=True
-    ) as session:
+    decisions, chosen = [], _policy(policy, scenario)
+    specs = _specs(scenario, chosen, cluster, hints=True)
+    with _session(scenario, chosen, cluster, source, settings, 0, specs, None) as session:
         for vm, (name, arrival, lifetime) in enumerate(requests[["vm", "arrival_s", "lifetime_s"]].values):
             seen = observed[name]
             session.advance(arrival)
@@ -178,13 +191,10 @@ class _Session:
     clock: _Clock
     warnings: BufferingHandler
     seed: int
-    hints: bool
+    specs: Specs
 
     def __post_init__(self) -> None:
         options = CONF.filter_scheduler
-        self._specs = Specs(
-            self.scenario, self.cluster, self.hints, filters.FLAVOR_NAMES in options.enabled_filters
-        )
         self._ranking, self._subset_size = Ranking(self.scheduler, self.cluster), options.host_subset_size
         self._names = np.array(list(self.cluster.rows), object)
         self._needs_cpu_metric = self.policy.needs_cpu_metric
@@ -206,10 +216,10 @@ class _Session:
         """The rows of the hosts that Placement and the filters would let a running VM move to."""
         if self.policy.load_filter:
             self._refresh(None)
-        return self._ranking.filter(np.flatnonzero(self.cluster.offered(vm)), self._specs.of(vm))
+        return self._ranking.filter(np.flatnonzero(self.cluster.offered(vm)), self.specs.of(vm))
 
     def decide(self, vm: int, now: float, snapshot: int | None = None, second_choices: float = 0) -> Decision:
-        request = self._specs.requests[vm]
+        request = self.specs.requests[vm]
         self.warnings.flush()
         self.clock.now = now
         problems = self._refresh(snapshot)
@@ -217,7 +227,7 @@ class _Session:
         # A stream for each request, so that every policy meets the same order whatever happened before.
         random = np.random.default_rng([self.seed, vm])
         order = random.permutation(len(self.cluster.states))
-        offered, spec = order[self.cluster.offered(vm)[order]], self._specs.of(vm)
+        offered, spec = order[self.cluster.offered(vm)[order]], self.specs.of(vm)
 
         started = time.thread_time()
         try:
@@ -272,7 +282,8 @@ def _session(
     source: Source,
     settings: Settings,
     seed: int,
-    hints: bool,
+    specs: Specs,
+    guests: Guests | None,
 ) -> Iterator[_Session]:
     clock, plugin_log = _Clock(), logging.getLogger("nova_loadaware")
     # The plugin turns any fault into a warning and carries on; a replay must not hide that.
@@ -289,7 +300,9 @@ def _session(
         plugin_log.addHandler(warnings)
         stack.callback(plugin_log.removeHandler, warnings)
         try:
-            scheduler = stack.enter_context(offline.scheduler(policy, monitor, cluster.allocations))
+            scheduler = stack.enter_context(
+                offline.scheduler(policy, monitor, cluster.allocations, guests=guests)
+            )
         except ValueError as error:
             raise InputError(str(error)) from error
-        yield _Session(scenario, policy, cluster, scheduler, monitor, clock, warnings, seed, hints)
+        yield _Session(scenario, policy, cluster, scheduler, monitor, clock, warnings, seed, specs)

@@ -1,22 +1,20 @@
-"""Gives the plugin's planner what it would measure of simulated VMs, and carries its moves out."""
+"""Puts a simulated cloud to the plugin's planner, and carries its moves out."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
-from nova_loadaware.arithmetic import habits, moves
-from nova_loadaware.arithmetic.habits import Habits
+from nova_loadaware.arithmetic import moves
+from nova_loadaware.guests import Guests
+from nova_loadaware.hints import must_stay
+from nova_loadaware.options import Settings
+from nova_loadaware.rebalancing import planner
 from weighbridge.replay.cluster import Cluster
-from weighbridge.replay.demand import Demand, Move
-from weighbridge.replay.telemetry import SimulatedHosts
+from weighbridge.replay.demand import NOWHERE, Demand, Move
+from weighbridge.replay.guests import SimulatedGuests
 from weighbridge.scenario import Scenario
-
-MOVES_PER_VM_DAY = 0.05
-_REST_S = 3600  # after a move
-_LEAST_SAMPLES = 2
 
 
 class Mover(Protocol):
@@ -25,58 +23,66 @@ class Mover(Protocol):
 
 
 class Rebalancer:
-    def __init__(self, scenario: Scenario, demand: Demand, cluster: Cluster, source: SimulatedHosts) -> None:
-        self._scenario, self._demand, self._cluster, self._source = scenario, demand, cluster, source
-        self._step_s, self._ram_mb = (
-            scenario.about.sampling_interval_s,
-            scenario.requests["ram_mb"].to_numpy(),
-        )
+    """Its budget starts empty, so that no replay exceeds it, however short."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        demand: Demand,
+        cluster: Cluster,
+        source: SimulatedGuests,
+        guests: Guests,
+        settings: Settings,
+    ) -> None:
+        self._scenario, self._demand, self._cluster = scenario, demand, cluster
+        self._source, self._guests, self._settings = source, guests, settings
+        zones = scenario.hosts["zone"].factorize()[0]
+        self._hosts = planner.Hosts(source.host_keys, source.capacity, zones, np.ones(len(zones), bool))
         # No filter keeps a soft group's wish, and a move must not undo it.
         soft = [
             name for name, group in scenario.about.server_groups.items() if group.policy.startswith("soft")
         ]
-        self._rests_until = np.where(scenario.requests["server_group"].isin(soft), np.inf, 0.0)
-        self._habits = Habits.unknown(len(self._ram_mb))
-        self._has_left: dict[int, list[int]] = defaultdict(list)
-        self._budget = moves.Budget()
+        requests = scenario.requests
+        self._may_move = ~(
+            requests["server_group"].isin(soft) | requests["extra_specs"].map(must_stay)
+        ).to_numpy(bool)
+        self._past: list[planner.Migration] = []
+        self._budget, self._read_at = moves.Budget(), 0.0
 
     def act(self, now: float, eligible: Callable[[int], np.ndarray]) -> list[Move]:
-        """At a sampling instant, on the sample before it. `eligible` gives a VM's allowed hosts."""
-        cluster, step_s = self._cluster, self._step_s
-        vms, served, saturated = self._source.guests(now - step_s)
-        seen = habits.updated(Habits(*(each[vms] for each in self._habits)), served, saturated, step_s)
-        for kept, new in zip(self._habits, seen, strict=True):
-            kept[vms] = new
-        self._budget = self._budget.after(step_s, len(vms), MOVES_PER_VM_DAY)
+        self._guests.refresh(now)
+        roster, cluster, settings = self._guests.roster, self._cluster, self._settings
+        if roster.time <= self._read_at or settings.shadow:
+            return []
+        vms = np.flatnonzero((cluster.host_of != NOWHERE) & (now < self._demand.departure))
+        measured = np.count_nonzero(roster.vms["seen"] == roster.time)
+        self._budget = self._budget.after(
+            roster.time - self._read_at, measured, settings.moves_per_100_vm_days
+        )
+        self._read_at = roster.time
         if self._budget.left < 1:
             return []
 
-        here = self._demand.departure[vms] > now
-        vms, seen = vms[here], Habits(*(each[here] for each in seen))
-        hosts, is_free = cluster.host_of[vms], np.ones(len(cluster.states), bool)
-        for move in cluster.moves_at(now):
-            hosts[vms == move.vm], is_free[[move.source, move.target]] = move.target, False
-        may_move = (self._rests_until[vms] <= now) & (seen.watched_s[:, 0] >= _LEAST_SAMPLES * step_s)
+        def first_allowed(index: int, targets: np.ndarray) -> int | None:
+            return next(iter(targets[np.isin(targets, eligible(int(vms[index])))].tolist()), None)
 
-        def may_take(index: int) -> np.ndarray:
-            allowed = np.zeros(len(is_free), bool)
-            allowed[eligible(vm := int(vms[index]))] = True
-            allowed[self._has_left[vm]] = False
-            return allowed
-
-        planned = moves.plan(
-            moves.Hosts(self._source.capacity, is_free),
-            moves.Vms(hosts, seen.level, seen.variance, self._ram_mb[vms], may_move),
-            may_take,
-            self._budget,
+        self._past = [each for each in self._past if each.ended > now - planner.MEMORY_S]
+        running = planner.Vms(
+            self._source.keys[vms], cluster.host_of[vms], self._source.sizes[vms], self._may_move[vms]
         )
-        self._budget = self._budget._replace(left=self._budget.left - len(planned))
+        planned = planner.plan(
+            self._hosts, running, roster, self._past, first_allowed, self._budget, now, settings
+        )
+        self._budget = self._budget.spent(len(planned))
         started = [
             start_move(self._scenario, cluster, int(vms[each.vm]), each.target, now) for each in planned
         ]
-        for move in started:
-            self._has_left[move.vm].append(move.source)
-            self._rests_until[move.vm] = move.end_s + _REST_S
+        self._past += (
+            planner.Migration(
+                int(self._source.keys[each.vm]), each.source, each.target, each.start_s, each.end_s
+            )
+            for each in started
+        )
         return started
 
 

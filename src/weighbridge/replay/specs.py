@@ -17,17 +17,20 @@ _HINT_KEYS = {PREFIX + hint for hint in HINTS}
 
 class Specs:
     def __init__(self, scenario: Scenario, cluster: Cluster, hints: bool, real_names: bool) -> None:
-        """With `real_names` a flavor is named as its profile is, for a filter that goes by that."""
+        """With `real_names` a flavor is named after its profile even without hints, for a filter's sake."""
         self._cluster, self._hints, self._real_names = cluster, hints, real_names
         self.requests = scenario.requests.to_dict("records")
         self._groups = scenario.about.server_groups
         self._members = scenario.requests.groupby("server_group").indices
 
+    def flavor_name(self, vm: int) -> str:
+        request = self.requests[vm]
+        by_size = f"{request['vcpus']}c-{request['ram_mb']}m-{request['disk_gb']}g"
+        return request["profile"] if request["profile"] and (self._hints or self._real_names) else by_size
+
     def of(self, vm: int) -> Any:
         request = self.requests[vm]
-        flavor = _flavor(request, self._hints)
-        if self._real_names and request["profile"]:
-            flavor.name = request["profile"]
+        flavor = _flavor(request, self.flavor_name(vm), self._hints)
         group = self._group(request["server_group"], vm) if request["server_group"] else None
         return request_spec(identity("vm", vm), flavor, request["zone"] or None, group)
 
@@ -43,12 +46,10 @@ class Specs:
         )
 
 
-def _flavor(request: Mapping[Any, Any], hints: bool) -> Any:
-    name = f"{request['vcpus']}c-{request['ram_mb']}m-{request['disk_gb']}g"
+def _flavor(request: Mapping[Any, Any], name: str, hints: bool) -> Any:
     if hints:
         stated = {key: request[column] for key, column in _HINTS.items() if not math.isnan(request[column])}
         extra_specs = request["extra_specs"] | {key: str(value) for key, value in stated.items()}
-        name = f"{request['profile']}-{name}" if request["profile"] else name
     else:
         extra_specs = {key: value for key, value in request["extra_specs"].items() if key not in _HINT_KEYS}
     return objects.Flavor(

@@ -30,6 +30,7 @@ def simulated_settings(scenario: Scenario, nodes: Sequence[str], options: Mappin
         "sample_delay": 0.0,
         "rate_window": 0,
         "vm_warmup": 0.0,
+        "guest_interval": math.ceil(defaults.guest_interval / interval) * int(interval),
         "prometheus_timeout": LONGEST_S,  # or a slow machine would leave a history half read
         "max_sample_age": interval * defaults.max_sample_age / defaults.sample_interval,
     }
@@ -67,10 +68,15 @@ class SimulatedHosts:
         steps = range(int(after) + step, int(until) + 1, step)
         return Batch([sample for at in steps for sample in self._samples(at)])
 
-    def guests(self, time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The VMs that ran then, what each was served, and where its host had no more to give."""
+    def guests(self, time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The VMs that ran then, what each was served, where its host had no more to give, and that host."""
         running, hosts, used, load = self._demanded(time)
-        return running, used / np.maximum(load / self.capacity, 1)[hosts], (load >= self.capacity)[hosts]
+        served = used / np.maximum(load / self.capacity, 1)[hosts]
+        return running, served, (load >= self.capacity)[hosts], hosts
+
+    def unknown(self, time: float) -> list[int]:
+        """A host that had VMs already was not idle before the scenario: nothing is known of it."""
+        return self._cluster.hosts_at(time)[self._demand.is_standing].tolist() if time < 0 else []
 
     def _demanded(self, time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The VMs that ran, their hosts, their demand, and each host's."""
@@ -88,8 +94,7 @@ class SimulatedHosts:
         *_, load = self._demanded(time)
         load = np.minimum(load, self.capacity)
         load[:, :2] /= self.capacity[:, :2]  # CPU and RAM are reported as shares, the rest as rates
-        # A host that had VMs already was not idle before the scenario: nothing is known of it.
-        unknown = set(self._cluster.hosts_at(time)[self._demand.is_standing].tolist()) if time < 0 else ()
+        unknown = set(self.unknown(time))
         return [
             Sample(self._cluster.nodes[row], time, cpu, ram, disk, iops, None, net)
             for row, (cpu, ram, disk, net, iops) in enumerate(load.tolist())

@@ -258,6 +258,12 @@ class Driver:
         size = found.pop("host_subset_size")
         return policies.Own(**{name: tuple(listed) for name, listed in found.items()}, host_subset_size=size)
 
+    def rebalance(self, apply: bool) -> dict[str, Any]:
+        """One turn of the rebalancer, beside the region's first scheduler. It installs nothing."""
+        self._require(self.is_built or self.kind == "existing")
+        controller = self.testbed.regions[self.region].controllers[0]
+        return ask("rebalance", self.inventory, own_controller=controller, scheduler_apply=apply)
+
     def running_settings(self) -> str:
         """Asks the running scheduler."""
         self._require(self.is_built)
