@@ -146,13 +146,25 @@ def test_it_recommends_nothing_and_says_why(crowded, change, verdict, reason, tm
 )
 def test_less_overload_is_not_enough(advised, overload, high, vm_time, refused, reason):
     def score(*figures):
-        return Score(**dict(zip(Score.model_fields, figures, strict=True)))
+        return Score(**dict(zip(Score.model_fields, figures, strict=False)))
 
     found = api.Advice(**advised[1])
     found.luck_points = 0.25
     found.reported = {found.baseline: score(10, 10, 0, 1), "x": score(overload, vm_time, 0, refused)}
     found.differences = {"x": Difference(pairs=10, mean=overload - 10, low=-9, high=high, confidence=0.99)}
     assert study._judged(found, "x") == reason
+
+
+def test_a_cloud_that_places_no_vm_is_advised_to_move_some(crowded, tmp_path):
+    cloud = dataclasses.replace(crowded, **settled(crowded))
+    cloud = dataclasses.replace(cloud, requests=cloud.requests.assign(host=np.resize(["big-1", "big-2"], 36)))
+    (ours := tmp_path / "ours.yml").write_text(
+        "{format: 1, kind: policy, extends: headroom+rebalance, options: {moves_per_100_vm_days: 200}}"
+    )
+    advice = api.advise(cloud, policies=["headroom", ours])
+    assert (advice.verdict, list(advice.reported)) == ("switch", ["as-run", "nova-default", "ours"])
+    assert "extends: headroom+rebalance" in advice.policy_file
+    assert advice.reported["ours"].moves_per_100_vm_days > 0
 
 
 @pytest.mark.parametrize("family", range(4))

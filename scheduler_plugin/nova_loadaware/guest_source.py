@@ -45,7 +45,7 @@ class PrometheusGuests:
         if not rows:
             raise TelemetryError(
                 snapshot.problem
-                or f"has no libvirt exporter (libvirt_up) whose label {self._host_label!r} names a measured host"
+                or f"has no libvirt exporter (libvirt_up) whose {self._host_label!r} names a measured host"
             )
         exporter, described = self._described(at, rows)
         host = np.array([rows[labels[self._host_label]] for labels, _ in described.values()], int)
@@ -76,7 +76,8 @@ class PrometheusGuests:
                 return exporter, found
         if series and not any("uuid" in labels for labels, _ in series):
             raise TelemetryError(
-                "has a libvirt exporter that does not give VMs' UUIDs; Debian's needs --libvirt.export-nova-metadata"
+                "has a libvirt exporter that does not give VMs' UUIDs; "
+                "Debian's needs --libvirt.export-nova-metadata"
             )
         return exporter, {}
 
@@ -120,11 +121,13 @@ def _beside_hosts(vms: Reading, used: np.ndarray, snapshot: Snapshot) -> Reading
     own = np.fmax(used - total, 0)
     own[vms.host[~np.isfinite(served).all(axis=1)]] = math.nan  # or that VM's load would pass for its host's
     keys, watched = np.array(list(map(key, snapshot.directory.nodenames)), np.int64), vms.watched
+    more = [(0, len(watched)), (0, 0)]
     return Reading(
         np.concatenate([vms.key, keys[watched]]),
         keys[np.concatenate([vms.host, watched])],
-        *(np.pad(each, [(0, len(watched)), (0, 0)]) for each in (vms.kind, vms.size)),
+        np.pad(vms.kind, more),
+        np.pad(vms.size, more),
         np.concatenate([served, own[watched]]),
-        np.pad((used >= _SATURATED * capacity)[vms.host], [(0, len(watched)), (0, 0)]),
+        np.pad((used >= _SATURATED * capacity)[vms.host], more),
         keys[watched],
     )

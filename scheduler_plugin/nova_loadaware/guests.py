@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -74,7 +73,7 @@ class Guests:
         with self._turn() as stored:
             if stored is None:
                 return
-            # Another machine's or worker's clock may be a little ahead, but one that was set back must not wait.
+            # Another worker's clock may be a little ahead, but one that was set back must not wait.
             if not 0 <= stored.asked - until <= step:
                 stored = self._advance(stored, until, step, kinds)
                 if self._file:

@@ -54,6 +54,14 @@ class Settings:
     prometheus_username: str | None = _option(None, types.String(), "User for HTTP basic authentication.")
     prometheus_password: str | None = _option(None, types.String(), "That user's password.", secret=True)
     prometheus_ca_file: str | None = _option(None, types.String(), "CA bundle, if not the system's.")
+    prometheus_token_file: str | None = _option(
+        None,
+        types.String(),
+        "A file that holds a bearer token, in place of a user. It is read for each query.",
+    )
+    prometheus_cert_file: str | None = _option(None, types.String(), "A client certificate, in PEM.")
+    prometheus_key_file: str | None = _option(None, types.String(), "Its key, unless that file holds it too.")
+    prometheus_tenant: str | None = _option(None, types.String(), "The tenant, for Mimir or Thanos.")
     prometheus_timeout: float = _option(
         10.0, types.Float(min=0.1), "Seconds that one reading of the hosts' load may take."
     )
@@ -164,6 +172,12 @@ class Settings:
             raise ValueError("max_sample_age must be longer than sample_interval")
         if self.prometheus_password and not self.prometheus_username:
             raise ValueError("prometheus_password needs prometheus_username")
+        if self.prometheus_token_file and self.prometheus_username:
+            raise ValueError("prometheus_token_file and prometheus_username exclude each other")
+        if self.prometheus_key_file and not self.prometheus_cert_file:
+            raise ValueError("prometheus_key_file needs prometheus_cert_file")
+        if not re.fullmatch(r"[!-~]*", self.prometheus_tenant or ""):
+            raise ValueError("prometheus_tenant must hold only printable ASCII, and no space")
         if self.prometheus_url:
             _check_url(self.prometheus_url)
 

@@ -1,17 +1,20 @@
 """Hand-built hosts and requests for Nova's real handlers, a fake source, and a fake Prometheus."""
 
 import contextlib
+import importlib.util
 import json
 import logging
 import re
 import shutil
 import subprocess
+import sys
 import threading
 import time
 import urllib.request
 import uuid
 from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -259,3 +262,20 @@ def scheduler(cloud, hosts):
     """Under headroom, once `hosts` are measured."""
     with cloud.scheduler("headroom") as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def placement_url(tmp_path_factory):
+    if not importlib.util.find_spec("placement"):
+        pytest.skip("openstack-placement is not installed")
+    command = [
+        sys.executable,
+        "-P",
+        Path(__file__).with_name("real_placement.py"),
+        tmp_path_factory.mktemp("db"),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield f"http://127.0.0.1:{int(server.stdout.readline())}"
+        finally:
+            server.terminate()

@@ -15,7 +15,7 @@ def fleet(hosts, cores, on, ram_mb=1024):
 
 
 def plan(hosts, vms, most=9):
-    return moves.plan(hosts, vms, lambda vm: np.ones(len(hosts.is_free), bool), moves.Budget(most, most))
+    return moves.plan(hosts, vms, lambda vm, targets: int(targets[0]), moves.Budget(most, most), 9)
 
 
 def test_a_move_has_its_reason_and_asking_changes_nothing():

@@ -1,10 +1,6 @@
 """VMs that move. Each test runs on the fake Placement, and on a real one that Nova's own client writes to."""
 
-import importlib.util
-import subprocess
-import sys
 import uuid
-from pathlib import Path
 
 import pytest
 from keystoneauth1 import adapter, session, token_endpoint
@@ -52,23 +48,6 @@ class RealPlacement(Placement):
             for consumer in self.consumers(provider):
                 self.delete(consumer)
             self._adapter.delete(f"/resource_providers/{provider}", raise_exc=True)
-
-
-@pytest.fixture(scope="module")
-def placement_url(tmp_path_factory):
-    if not importlib.util.find_spec("placement"):
-        pytest.skip("openstack-placement is not installed")
-    command = [
-        sys.executable,
-        "-P",
-        Path(__file__).with_name("real_placement.py"),
-        tmp_path_factory.mktemp("db"),
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            yield f"http://127.0.0.1:{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(params=["fake", "real"])

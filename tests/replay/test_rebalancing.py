@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from weighbridge import api
 from weighbridge.cli import app
 from weighbridge.paths import PROJECT
-from weighbridge.replay import rebalancing
+from weighbridge.replay import engine
 from weighbridge.scenario import RESOURCES, write
 
 SCORER = PROJECT.parent / "shared/tools/score.py"
@@ -20,9 +20,13 @@ DAY, STEP = 86400, 300
 
 
 @pytest.fixture(autouse=True)
-def large_budget(monkeypatch):
+def budget(monkeypatch):
     """These clouds are so small that they would earn a move in days."""
-    monkeypatch.setattr(rebalancing, "MOVES_PER_VM_DAY", 100)
+    options, usual = {"moves_per_100_vm_days": 10_000}, engine.simulated_settings
+    monkeypatch.setattr(
+        engine, "simulated_settings", lambda *given: dataclasses.replace(usual(*given), **options)
+    )
+    return options
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +78,8 @@ def test_one_move_parts_two_busy_vms_and_none_follows(small, policy):
     "bound",
     [
         {"hosts": {"a": {}, "b": {"ram_mb": 256}}},
+        {"hosts": {"a": {}, "b": {"zone": "far"}}},
+        {"hosts": {"a": {}, "b": {"ram_mb": 4096}}, "extra_specs": {"loadaware:stay": "true"}},
         {"hosts": {"a": {}, "b": {"vcpus": 8, "cpu_cores": 1}}},
         {"hosts": {"a": {}, "b": {"ram_mb": 4096, "zone": "far"}}, "zone": "nova"},
         {
@@ -98,6 +104,19 @@ def test_nothing_moves_where_it_may_not_or_would_not_help(small, bound):
     assert api.replay(scenario, ["nova-default+rebalance"]).moves.empty
 
 
+@pytest.mark.parametrize(("profile", "host"), [("batch", "large"), ("desk", "small")])
+def test_a_vm_without_hints_goes_where_earlier_ones_of_its_flavor_would_fit(small, profile, host):
+    vms = {
+        f"{kind}{n}": {"host": "large", "vcpus": 4, "profile": kind}
+        for kind in ("desk", "batch")
+        for n in range(8)
+    }
+    demand = [(name, 0, {"cpu_cores": 4 if name.startswith("batch") else 0.01}) for name in vms]
+    vms["new"] = {"arrival_s": DAY / 2, "vcpus": 4, "profile": profile}
+    hosts = {"small": {"vcpus": 32, "cpu_cores": 3}, "large": {"vcpus": 40, "ram_mb": 10**6}}
+    assert engine.replay(small(hosts, vms, demand, duration_s=DAY), "headroom")[-1].host == host
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_moves_keep_the_rules(restless, seed):
     scenario = restless(seed)
@@ -114,8 +133,8 @@ def test_moves_keep_the_rules(restless, seed):
         assert pd.Index([own["source"].iloc[0], *own["target"]]).is_unique
 
 
-def test_the_budget_holds(restless, monkeypatch):
-    monkeypatch.setattr(rebalancing, "MOVES_PER_VM_DAY", 0.5)
+def test_the_budget_holds(restless, budget):
+    budget["moves_per_100_vm_days"] = 50
     assert 0 < api.replay(restless(0), ["nova-ram+rebalance"]).figures["moves_per_100_vm_days"][0] <= 50
 
 

@@ -1,5 +1,6 @@
 import json
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,35 @@ def test_headroom_avoids_the_saturated_link_on_which_the_default_lands(
         use_policy("headroom")
         assert [place().host for _ in range(2)] == ["compute2", "compute2"]
         job.check_running()
+    fleet.delete_all()
+
+
+def test_the_rebalancer_parts_two_vms_that_share_a_full_link(
+    cloud, fleet, lab, on, weighbridge, wait_until, tmp_path
+):
+    nova, controller = cloud.connect().compute, on("controller")
+    vms = [fleet.launch(name, "small", host="compute1") for name in ("one", "other")]
+    with ExitStack() as jobs:
+        for vm in vms:
+            (guest := fleet.guest(vm)).wait_for_ssh()
+            job = Job(
+                definition.load("network"), guest, 900, tmp_path / vm.name, generator=fleet.generator(0)
+            )
+            jobs.enter_context(job).set_up()
+            job.start()
+        jobs.callback(lab.set_policy, "nova-default")
+        lab.set_policy("nova-default+rebalance")
+        wait_until(
+            lambda: "moved: " in controller.check_output("journalctl -u loadaware-rebalancer"),
+            "one moved",
+            600,
+        )
+    [moved] = [vm for vm in vms if nova.get_server(vm.id).compute_host == "compute2"]
+    assert fleet.guest(moved).run("echo alive") == "alive\n"
+    [move] = json.loads(weighbridge("explain", moved.id, "--json").stdout)["moves"]
+    assert (move["result"], move["source"], move["target"]) == ("moved", "compute1", "compute2")
+    assert controller.run("pgrep -f 'nova_loadaware[.]rebalance'").stdout == ""
+    assert "the budget is spent" in weighbridge("rebalance").stdout
     fleet.delete_all()
 
 

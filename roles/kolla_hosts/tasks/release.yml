@@ -3,4 +3,8 @@
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent
-  loop: [/var/lib/nova-loadaware, "{{ kolla_hosts_mark }}"]
+  loop:
+    - /etc/systemd/system/loadaware-rebalancer.service
+    - /etc/systemd/system/kolla-nova_scheduler-container.service.wants
+    - /var/lib/nova-loadaware
+    - "{{ kolla_hosts_mark }}"

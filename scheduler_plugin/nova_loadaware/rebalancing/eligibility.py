@@ -1,4 +1,4 @@
-"""Where a running VM may go: the scheduler's own checks, with the cloud's own filters, and without a claim."""
+"""Where a running VM may go: the scheduler's own checks, with the cloud's filters, and no claim."""
 
 import contextlib
 import copy

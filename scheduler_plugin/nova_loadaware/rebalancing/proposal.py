@@ -108,7 +108,8 @@ def _is_fit_to_take(shares: np.ndarray, capacity: np.ndarray) -> np.ndarray:
 def _held(past: Sequence[planner.Migration], budget: float, now: float, monitor: Monitor) -> str | None:
     settings = monitor.settings
     if (until := planner.paused_until(past, settings)) > now:
-        return f"the last live migration failed, so none is tried before {datetime.fromtimestamp(until, UTC):%F %T} UTC"
+        when = datetime.fromtimestamp(until, UTC)
+        return f"the last live migration failed, so none is tried before {when:%F %T} UTC"
     if (under_way := sum(each.ended > now for each in past)) >= settings.moves_at_once:
         return f"{under_way} migrations are under way, and moves_at_once is {settings.moves_at_once}"
     if budget < 1:

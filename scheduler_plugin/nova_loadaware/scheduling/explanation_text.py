@@ -26,7 +26,7 @@ def as_text(explanation: dict[str, Any], most_hosts: int = 20) -> str:
     ]
     when = datetime.fromtimestamp(explanation["time"], UTC)
     lines = [f"Instance {explanation['instance']}, decided at {when:%Y-%m-%d %H:%M:%S} UTC", ""]
-    lines += explanation["findings"] + ([""] + moves if moves else [])
+    lines += explanation["findings"] + (["", *moves] if moves else [])
 
     for key, title in _SHARES.items():
         if key in shown[0]:

@@ -25,7 +25,7 @@ def points_for(runtime: Runtime, candidates: Sequence[Any], spec: Any) -> Points
     """A weigher that is left out of the answer gives no points."""
     survey = runtime.survey([candidate.obj for candidate in candidates], spec)
     guests = runtime.guests if HEADROOM in runtime.weighers else None
-    request = Request(spec, candidates, survey, runtime.settings, guests and guests.lessons)
+    request = Request(spec, candidates, survey, runtime.settings, guests.lessons if guests else None)
     # Nova weighs a multi-create's last instance twice, the second time for alternates.
     deciding = runtime.log.first(spec, f"weighed {request.instance}")
     counts = survey.any_measured and not request.metadata.ignore_load

@@ -29,9 +29,12 @@ _WHAT_TO_CHECK = {
 class Host(Protocol):
     """The part of Nova's HostState that names a host."""
 
-    host: str
-    nodename: str
-    host_ip: object
+    @property
+    def host(self) -> str: ...
+    @property
+    def nodename(self) -> str: ...
+    @property
+    def host_ip(self) -> object: ...
 
 
 def listing(items: Sequence[str], separator: str = ", ") -> str:

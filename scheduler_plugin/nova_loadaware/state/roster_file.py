@@ -23,7 +23,7 @@ class RosterFile:
     """Never raises: without the file, each process reads for itself."""
 
     def __init__(self, folder: Path, manner: Literal["try", "wait", "read"] = "try") -> None:
-        """One that only reads changes nothing in the folder. The others try for their turn, or wait for it."""
+        """One that only reads changes nothing in the folder. The others try or wait for their turn."""
         self.path, self._read_only = folder / "guests-1.npz", manner == "read"
         self._locking = fcntl.LOCK_EX | fcntl.LOCK_NB * (manner == "try")
 

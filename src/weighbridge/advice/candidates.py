@@ -16,7 +16,7 @@ from weighbridge.errors import file_errors
 from weighbridge.policy_files import SECTION
 
 CONTROL = "nova-share"
-USUAL = ("headroom", "minmax")
+USUAL = ("headroom", "minmax", "headroom+rebalance")
 FILES = FILE, _PACKAGE = "policy.yml", "package.zip"
 _HISTORY_WINDOWS_S = (6 * 3600, 7 * 86400)  # either side of the default
 
@@ -26,6 +26,10 @@ class Candidate(NamedTuple):
     options: dict[str, str]  # those that were tuned
     definition: Definition
 
+    @property
+    def rebalances(self) -> bool:
+        return policies.parse(self.definition).rebalances
+
 
 def tuned(stated: Sequence[str], baseline: Definition, has_hints: bool, span_s: float) -> list[Candidate]:
     """The control comes first, and each policy before its variants."""
@@ -34,7 +38,7 @@ def tuned(stated: Sequence[str], baseline: Definition, has_hints: bool, span_s: 
         name = policy_files.name_of(policy)
         base = _in_place_of(baseline, policy) if isinstance(policy, str) else _as_bound(baseline, policy)
         parsed, choices = policies.parse(base), dict[str, list[str]]()
-        if parsed.looks_back:
+        if parsed.looks_back and not parsed.rebalances:  # beside moves, placement's options matter little
             choices["history_window"] = [str(each) for each in _HISTORY_WINDOWS_S if each < span_s]
             choices["use_hints"] = ["false"] * has_hints
         elif name.startswith("minmax"):

@@ -106,6 +106,10 @@ def _sentences(advice: Advice) -> list[str]:
         )
     else:
         said.append("At today's level of overload, that is worth less than one host.")
+    if moves := advice.reported[advice.chosen or ""].moves_per_100_vm_days:
+        said.append(f"It migrates running VMs, {number(moves)} times in 100 VM-days.")
+    if advice.without_moves not in (None, CONTROL):
+        said.append(f"{advice.without_moves}, which moves no VM, gives {overload(advice.without_moves)}.")
     if advice.chosen == CONTROL:
         said.append("It goes by allocation alone, and needs no telemetry.")
     elif CONTROL in advice.reported:

@@ -40,6 +40,7 @@ class Score(BaseModel):
     vm_time_on_overloaded_host_pct: float
     imbalance_pct: float
     refused: float
+    moves_per_100_vm_days: float = 0
 
 
 class Recommendation(BaseModel):
@@ -62,6 +63,7 @@ class Advice(BaseModel):
     histories: list[History]
     tuning: dict[str, Score] = {}  # by policy, in the first half
     chosen: str | None = None  # the best of those
+    without_moves: str | None = None  # if that one moves VMs, the best that does not
     reported: dict[str, Score] = {}  # in the second half
     differences: dict[str, Difference] = {}  # of its overloaded host time from the baseline's
     luck_points: float = 0  # the standard deviation of the baseline's, over its repetitions

@@ -124,29 +124,51 @@ class _Study:
         found.luck_points = statistics.stdev(_overloads(today))
         if usual.overloaded_host_time_pct < LEAST_POINTS:
             return None
-        if any(each.placed < LEAST_PLACED or each.placed_early < LEAST_PLACED_EARLY for each in histories):
-            found.reason = "few VMs"
-            return None
-
         span_s = min(each.duration_s for each in histories) / 2
         tried = candidates.tuned(stated, present, any(each.has_hints for each in histories), span_s)
-        tried = [each for each in tried if each.definition.name != present.name]
+        # Where few VMs are placed, only moves can be judged.
+        is_settled = any(
+            each.placed < LEAST_PLACED or each.placed_early < LEAST_PLACED_EARLY for each in histories
+        )
+        tried = [
+            each
+            for each in tried
+            if each.definition.name != present.name and (each.rebalances or not is_settled)
+        ]
+        best = self._compare(found, present, tried, today, seeds) if tried else None
+        if not best:
+            found.reason = "few VMs" if is_settled else found.reason
+            return None
+        found.hosts_freed = self._hosts_freed(best.definition, usual, seeds[:SHRINKING_REPETITIONS])
+        return best
+
+    def _compare(
+        self,
+        found: Advice,
+        present: Definition,
+        tried: Sequence[Candidate],
+        today: Sequence[Score],
+        seeds: range,
+    ) -> Candidate | None:
+        """Returns the candidate that gains, if one does."""
         others = range(seeds.stop, seeds.stop + TUNING_REPETITIONS)
         arms = [present, *(each.definition for each in tried)]
         for arm, scores in zip(arms, self._scores("Tuning", arms, others, "first"), strict=True):
             found.tuning[arm.name] = _mean(scores)
-        best = _best(tried, found.tuning, found.tuning[present.name])
-        found.chosen = best.definition.name
+        finalists = [_best(tried, found.tuning, found.tuning[present.name])]
+        if finalists[0].rebalances and (still := [each for each in tried if not each.rebalances]):
+            finalists.append(_best(still, found.tuning, found.tuning[present.name]))
 
-        shown = [each.definition for each in tried if each is best or each.policy == candidates.CONTROL]
+        shown = [each.definition for each in tried if each in finalists or each.policy == candidates.CONTROL]
         for arm, scores in zip(shown, self._scores("Checking", shown, seeds, "second"), strict=True):
             found.reported[arm.name] = _mean(scores)
             found.differences[arm.name] = paired(_overloads(scores), _overloads(today), CONFIDENCE)
-        found.reason = _judged(found, best.definition.name)
-        if found.reason != "gain":
-            return None
-        found.hosts_freed = self._hosts_freed(best.definition, usual, seeds[:SHRINKING_REPETITIONS])
-        return best
+        best = next(
+            (each for each in finalists if _judged(found, each.definition.name) == "gain"), finalists[0]
+        )
+        found.chosen, found.reason = best.definition.name, _judged(found, best.definition.name)
+        found.without_moves = None if best is finalists[-1] else finalists[-1].definition.name
+        return best if found.reason == "gain" else None
 
     def _hosts_freed(self, policy: Definition, today: Score, seeds: range) -> int:
         """The most, up to half, without which the policy still does as well as today."""

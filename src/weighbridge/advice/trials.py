@@ -10,7 +10,7 @@ import numpy as np
 from weighbridge.advice.record import History, Score
 from weighbridge.policy_files import AS_RUN
 from weighbridge.replay.arms import Arm
-from weighbridge.replay.demand import Demand
+from weighbridge.replay.demand import Demand, Move
 from weighbridge.replay.figures import agreement, measure
 from weighbridge.replay.runner import shape_of
 from weighbridge.replay.workers import Progress
@@ -62,10 +62,17 @@ def score(
     scenario = _until(scenario, middle) if half == "first" else _smaller(scenario, without)
     demand, found = Demand(scenario), []
     for seed in seeds:
-        decisions = list(decisions_of(scenario, arm, demand, seed=seed, second_choices=SECOND_CHOICES))
+        moves: list[Move] = []
+        decisions = list(
+            decisions_of(
+                scenario, arm, demand, seed=seed, second_choices=SECOND_CHOICES, on_move=moves.append
+            )
+        )
         since = middle * (half == "second")
         # Memory that is nearly full slows nothing.
-        figures, _ = measure(scenario, decisions, threshold, demand=demand, since=since, ram_threshold=1)
+        figures, _ = measure(
+            scenario, decisions, threshold, demand=demand, since=since, ram_threshold=1, moves=moves
+        )
         scored = Score(
             **figures.model_dump(),
             imbalance_pct=sum(each.imbalance_pct for each in figures.resources.values()),

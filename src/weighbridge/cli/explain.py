@@ -19,7 +19,7 @@ def explain(
     inventory: Inventory = DEFAULT_INVENTORY,
     as_json: AsJson = False,
 ) -> None:
-    """Show why a VM went where it did: each candidate's load, each weigher's points, what decided, and moves."""
+    """Show why a VM went where it did: candidates' load, weighers' points, what decided, and its moves."""
     from nova_loadaware.explain import NO_RECORD
     from nova_loadaware.scheduling.explanation_text import as_text
 

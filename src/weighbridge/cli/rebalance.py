@@ -20,7 +20,7 @@ def rebalance(
     ] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Show the moves that would relieve overloaded hosts. Exits with 1 on stale telemetry or a failed move."""
+    """Show the moves that would relieve overloaded hosts. Stale telemetry or a failed move exits with 1."""
     from nova_loadaware.scheduling.move_text import Narrator, has_failed
 
     driver, narrator = open_testbed(inventory), Narrator()

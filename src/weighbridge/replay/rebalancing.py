@@ -55,7 +55,7 @@ class Rebalancer:
         if roster.time <= self._read_at or settings.shadow:
             return []
         vms = np.flatnonzero((cluster.host_of != NOWHERE) & (now < self._demand.departure))
-        measured = np.count_nonzero(roster.vms["seen"] == roster.time)
+        measured = int((roster.vms["seen"] == roster.time).sum())
         self._budget = self._budget.after(
             roster.time - self._read_at, measured, settings.moves_per_100_vm_days
         )

@@ -34,4 +34,5 @@ loadaware_options:
   rate_window: 30
   max_sample_age: 45
   history_window: 40
+  guest_interval: 30
   vm_warmup: 45
