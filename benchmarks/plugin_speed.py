@@ -2,7 +2,7 @@
 
     python benchmarks/plugin_speed.py [--hosts 1000,10000] [--policies headroom,headroom+filter]
 
-Hosts, telemetry and Placement are synthetic; the handlers, the ledger, the records and the log are real.
+Hosts, telemetry and Placement are synthetic; the handlers, the ledger, records, metrics and log are real.
 Every host has huge pages and divided CPUs, which cost the plugin most. The target is in docs/results.md.
 """
 
@@ -23,10 +23,13 @@ from pathlib import Path
 from typing import Any
 
 import nova.conf
+import numpy as np
 from nova import objects
 from nova.scheduler.host_manager import HostState
 
 from nova_loadaware import offline, policies
+from nova_loadaware.arithmetic.roster import Reading, key
+from nova_loadaware.guests import Guests
 from nova_loadaware.hints import Vm
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
@@ -40,7 +43,7 @@ SETTINGS = Settings(disk_mbyte_s={"*": 400}, net_mbit_s={"*": 10000}, prometheus
 
 
 class SyntheticCloud:
-    name = "The synthetic telemetry"
+    name, most_readings, oldest = "The synthetic telemetry", 6, -math.inf
 
     def __init__(self, size: int, folder: Path) -> None:
         self.now, self.folder, self.rng = 1_800_000_003.0, folder, random.Random(0)
@@ -49,14 +52,16 @@ class SyntheticCloud:
             for n in range(size // HOSTS_IN_A_RACK + 1)
         ]
         self.hosts = [self._host(f"cmp{n}", racks[n // HOSTS_IN_A_RACK]) for n in range(size)]
-        self._vms = {
+        self.allocated = {
             host.uuid: dict.fromkeys(host.instances, Vm(2, 4096, 0.5, 2048, 5, 20)) for host in self.hosts
         }
-        ledger = Ledger(folder, SETTINGS)
-        for provider, vms in self._vms.items():
+        ledger, generations = Ledger(folder, SETTINGS), self.generations()
+        for provider, vms in self.allocated.items():
             for count in range(1, VMS_ON_A_HOST + 1):
                 arrived = self.now - self.rng.uniform(0, VM_LIFETIME_S)
-                ledger.reconcile(provider, 1, dict(list(vms.items())[:count]), arrived, self.now)
+                ledger.reconcile(
+                    provider, generations[provider], dict(list(vms.items())[:count]), arrived, self.now
+                )
             ledger.reserve(provider, *self.reserved(provider))
 
     def _host(self, name: str, rack: Any) -> Any:
@@ -96,11 +101,19 @@ class SyntheticCloud:
     def cpu_loads(self, at: int, hosts: Sequence[str]) -> Mapping[str, Mapping[int, float]]:
         return {host: {cpu: self.rng.random() for cpu in range(CPUS)} for host in hosts}
 
+    def read(self, at: int) -> Reading:
+        """One VM in fifty is away in each reading, so that every host's history has some to follow."""
+        vms = [(key(vm), key(host.host)) for host in self.hosts for vm in host.instances]
+        keys, hosts = np.array([each for each in vms if self.rng.random() > 0.02]).T
+        served = np.random.default_rng(at).random((len(keys), 5)) * [2, 4096, 10, 40, 100]
+        kinds, sizes = np.column_stack([keys % 40, keys % 999, keys % 7]), np.tile([2, 4096], (len(keys), 1))
+        return Reading(keys, hosts, kinds, sizes, served, served < 0, np.unique(hosts))
+
     def generations(self) -> Mapping[str, int]:
-        return dict.fromkeys(self._vms, 1)
+        return {provider: key(next(reversed(vms))) for provider, vms in self.allocated.items()}
 
     def consumers(self, provider: str) -> Mapping[str, Vm]:
-        return self._vms[provider]
+        return self.allocated[provider]
 
     def reserved(self, provider: str) -> tuple[float, float]:
         return 0, 8192
@@ -113,10 +126,15 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def schedule(scheduler: offline.Scheduler, hosts: list[Any], count: int) -> None:
-    """As nova-scheduler does: a pass for each instance, and after several one more for alternates."""
+def schedule(scheduler: offline.Scheduler, hosts: list[Any], count: int) -> str:
+    """As nova-scheduler does: a pass for each instance, and after several one more for alternates.
+
+    Returns the last instance.
+    """
     spec = objects.RequestSpec(
-        flavor=objects.Flavor(vcpus=2, memory_mb=4096, extra_specs={"loadaware:cpu_cores": "1"}),
+        flavor=objects.Flavor(
+            name="small", vcpus=2, memory_mb=4096, extra_specs={"loadaware:cpu_cores": "1"}
+        ),
         image=objects.ImageMeta(properties=objects.ImageMetaProps()),
         instance_group=None,
         scheduler_hints={},
@@ -125,12 +143,15 @@ def schedule(scheduler: offline.Scheduler, hosts: list[Any], count: int) -> None
         if index < count:
             spec.instance_uuid = str(uuid.uuid4())
         hosts = [weighed.obj for weighed in scheduler.weigh(scheduler.filter(hosts, spec, index), spec)]
+    return spec.instance_uuid
 
 
 def compare(cloud: SyntheticCloud, monitor: Monitor, names: list[str], rounds: int) -> None:
-    schedulers = {}
+    schedulers, guests = {}, Guests(cloud, SETTINGS)
     for name in (BASELINE, *names):
-        with offline.scheduler(policies.parse(name), monitor, cloud, cloud.folder) as schedulers[name]:
+        with offline.scheduler(policies.parse(name), monitor, cloud, cloud.folder, guests) as schedulers[
+            name
+        ]:
             schedulers[name].reconcile()
     for count in (1, MULTI_CREATE):
         took: dict[str, list[float]] = {name: [] for name in schedulers}
@@ -163,9 +184,12 @@ def refreshes(cloud: SyntheticCloud) -> Monitor:
         minutes.append(timed(monitor.refresh))
     with offline.scheduler(policies.parse("headroom"), monitor, cloud, cloud.folder) as scheduler:
         ledger_s = timed(scheduler.reconcile)
+    (guests := Guests(cloud, SETTINGS)).refresh(cloud.now - SETTINGS.guest_interval)
+    guests_s = timed(lambda: guests.refresh(cloud.now))
     print(
         f"{len(cloud.hosts):,} hosts, refresh: {min(minutes) * 1000:.0f} ms for a new sample, "
-        f"{max(minutes) * 1000:.0f} ms with a step of history, {ledger_s * 1000:.0f} ms for the ledger; "
+        f"{max(minutes) * 1000:.0f} ms with a step of history, {ledger_s * 1000:.0f} ms for the ledger, "
+        f"{guests_s * 1000:.0f} ms for the VMs' load; "
         f"{kept / 2**20:.0f} MiB kept, {peak / 2**20:.0f} MiB at most",
         flush=True,
     )

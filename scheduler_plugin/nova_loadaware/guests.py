@@ -59,6 +59,10 @@ class Guests:
         return self._stored.roster
 
     @property
+    def has_asked(self) -> bool:
+        return self._stored.asked > -np.inf
+
+    @property
     def problem(self) -> str | None:
         """What went wrong in the last reading. It follows the source's name."""
         return self._stored.problem or None

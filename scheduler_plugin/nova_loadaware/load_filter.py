@@ -9,6 +9,7 @@ from nova.scheduler import filters, utils
 from nova_loadaware.arithmetic.loads import RESOURCES, over_limit
 from nova_loadaware.scheduling import decision, runtime
 from nova_loadaware.scheduling.metadata import Metadata
+from nova_loadaware.scheduling.metrics import REFUSALS
 
 
 class LoadFilter(filters.BaseHostFilter):
@@ -25,7 +26,7 @@ class LoadFilter(filters.BaseHostFilter):
         try:
             refused = set() if utils.request_is_rebuild(spec_obj) else self._refused(hosts, spec_obj)
         except Exception as error:
-            self._runtime.log.fault(spec_obj, error)
+            self._runtime.fault(spec_obj, error)
             return hosts
         return [host for index, host in enumerate(hosts) if index not in refused]
 
@@ -57,4 +58,7 @@ class LoadFilter(filters.BaseHostFilter):
         if records:  # for a request that goes on to no weigher of ours
             with log.despite_failure(spec, "its decision was not recorded"):
                 records.add(decision.of_refusals(spec, survey, reasons, shadow))
-        return set() if shadow else set(rows)
+        if shadow:
+            return set()
+        self._runtime.count(REFUSALS)
+        return set(rows)

@@ -25,6 +25,8 @@ class Monitor:
         self.snapshot = Snapshot.of(None, Directory({}), [], "has not been asked yet")
         self.doubts = Doubts()
         self.inspector = Inspector(source, self.doubts) if isinstance(source, HardwareSource) else None
+        # How requests have named each hypervisor, which says more than Placement's name for it does.
+        self.known_as: dict[str, tuple[str, str, object]] = {}
         self._recent: dict[str, list[Sample]] = {}
         self._capacities: dict[str, Capacity] = {}
         self._history: History | None = None
@@ -79,7 +81,7 @@ class Monitor:
         nodenames = {host: samples[-1].nodename for host, samples in recent.items()}
         if nodenames != directory.nodenames:
             directory = Directory(nodenames)
-            capacities = _declared_capacities(self.settings, directory)
+            capacities = declared_capacities(self.settings, directory)
         summaries = [summarise(recent[each], capacities[each], self.doubts) for each in directory.nodenames]
         self._recent, self._capacities = recent, capacities
         insides = self.inspector.inspect(until, list(directory.nodenames)) if self.inspector else None
@@ -95,7 +97,7 @@ class Monitor:
             self.snapshot = dataclasses.replace(latest, mean=mean, peak=peak, history_problem=history.problem)
 
 
-def _declared_capacities(settings: Settings, directory: Directory) -> dict[str, Capacity]:
+def declared_capacities(settings: Settings, directory: Directory) -> dict[str, Capacity]:
     declared: dict[str, dict[str, float]] = {target: {} for target in directory.nodenames}
     for option in Capacity._fields:
         stated = dict(getattr(settings, option))

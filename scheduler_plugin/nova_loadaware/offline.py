@@ -75,6 +75,10 @@ class Scheduler:
             self._shared.refresh_guests()
             self._shared.reconciler.refresh(reload)
 
+    def publish(self) -> None:
+        """Write the metrics, if there is a `state_dir`, as a live scheduler does in the background."""
+        self._shared.publish()
+
     def filter(
         self, hosts: Iterable[Any], spec: Any, index: int = 0, only: list[Any] | None = None
     ) -> list[Any]:

@@ -90,6 +90,9 @@ class Settings:
         types.String(),
         "Local folder that the workers share. By default, loadaware in Nova's state_path.",
     )
+    metrics_dir: str | None = _option(
+        None, types.String(), "Folder for the metrics that node-exporter reads. By default, state_dir."
+    )
     record_mb: float = _option(
         200.0, types.Float(min=0), "MB of decisions to keep for explanations; 0 keeps none."
     )

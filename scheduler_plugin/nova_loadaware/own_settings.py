@@ -1,6 +1,6 @@
 """What a cloud's scheduler is set to before any policy, as its own files say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from oslo_config import cfg
@@ -32,6 +32,29 @@ def read(names: Sequence[str]) -> cfg.ConfigOpts:
     nova.conf.scheduler.register_opts(conf)
     conf([], default_config_files=list(names), default_config_dirs=[])
     return conf
+
+
+def as_stated(names: Sequence[str]) -> dict[str, dict[str, str]]:
+    stated: dict[str, dict[str, list[str]]] = {}
+    for name in names:
+        cfg.ConfigParser(name, stated).parse()
+    return for_scheduling(stated)
+
+
+def for_scheduling(stated: Mapping[str, Mapping[str, Sequence[str]]]) -> dict[str, dict[str, str]]:
+    """Only what ranks and filters hosts is kept of a parsed nova.conf, since the rest holds passwords."""
+    kept: dict[str, dict[str, str]] = {
+        name: {} for name in ("filter_scheduler", "scheduler", "metrics", options.GROUP)
+    }
+    ours = {each.name for each in options.OPTIONS if not each.name.startswith("prometheus_")}
+    for section, values in (
+        (name.lower(), values) for name, values in stated.items() if name.lower() in kept
+    ):
+        for name, texts in values.items():
+            text = ",".join(texts) if name == "available_filters" else texts[-1].replace("\n", "")
+            if section != options.GROUP or name in ours:
+                kept[section][name] = text.replace("$$", "$") if section == options.GROUP else text
+    return kept
 
 
 def of(conf: cfg.ConfigOpts, built_by_kit: bool = False) -> policies.Own:

@@ -7,10 +7,13 @@ import argparse
 import contextlib
 import dataclasses
 import json
+import logging
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from nova_loadaware.scheduling import move_text
@@ -19,7 +22,11 @@ Turns = Callable[[], dict[str, Any]]
 
 
 def turns(
-    named: Sequence[str], apply: bool, options: Mapping[str, str], tell: Callable[[str], object]
+    named: Sequence[str],
+    apply: bool,
+    options: Mapping[str, str],
+    tell: Callable[[str], object],
+    is_service: bool = False,
 ) -> Turns:
     """Returns what makes a turn. `options` count where the files state none.
 
@@ -36,6 +43,7 @@ def turns(
     from nova_loadaware.monitor import Monitor
     from nova_loadaware.options import read_settings
     from nova_loadaware.prometheus import PrometheusSource
+    from nova_loadaware.rebalancing import metrics
     from nova_loadaware.rebalancing.nova_cloud import NovaCloud
     from nova_loadaware.rebalancing.rebalancer import Rebalancer
     from nova_loadaware.scheduling.runtime import state_dir
@@ -64,7 +72,13 @@ def turns(
         monitor.refresh()
         guests.refresh(clock())
         about = {"apply": apply, "shadow": settings.shadow, "interval_s": settings.guest_interval or 60}
-        return about | dataclasses.asdict(rebalancer.turn(apply))
+        done = rebalancer.turn(apply)
+        if apply or is_service:
+            try:
+                metrics.publish(Path(settings.metrics_dir or folder), done, is_service)
+            except OSError as error:
+                tell(f"Metrics are not kept: {error}")
+        return about | dataclasses.asdict(done)
 
     return turn
 
@@ -99,13 +113,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="end when standard input does, as a container's client must",
     )
     arguments = parser.parse_args(argv)
+    # The scheduler's own log has the deprecations in Nova's libraries already.
+    warnings.simplefilter("ignore")
+    logging.basicConfig(level=logging.ERROR)
 
     def say(*lines: str) -> None:
         for line in lines:
             print(line, file=sys.stderr if arguments.json else sys.stdout, flush=True)
 
     try:
-        turn = turns(arguments.config_file, arguments.apply, {}, say)
+        turn = turns(arguments.config_file, arguments.apply, {}, say, arguments.apply and arguments.watch)
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

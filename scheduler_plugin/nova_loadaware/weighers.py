@@ -35,7 +35,7 @@ class _Weigher(weights.BaseHostWeigher):
             try:
                 points = scoring.points_for(self._runtime, weighed_obj_list, weight_properties)
             except Exception as error:
-                self._runtime.log.fault(weight_properties, error)
+                self._runtime.fault(weight_properties, error)
                 points = {}
             _latest.scored = self._runtime, weighed_obj_list, points
         # The first of our weighers also carries the server group's points.

@@ -237,7 +237,7 @@ def real_prometheus(tmp_path_factory):
         server = running.enter_context(subprocess.Popen(["prometheus", *flags], cwd=folder, stderr=output))
         running.callback(server.terminate)
         deadline = time.monotonic() + 60
-        while "ready to receive web requests" not in log.read_text():
+        while not all(each in log.read_text() for each in ("ready to receive web requests", "Listening on")):
             assert server.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from nova_loadaware import policies
-from nova_loadaware.options import GROUP, OPTIONS, Settings, typed
+from nova_loadaware import own_settings, policies
+from nova_loadaware.options import GROUP, Settings, typed
 from nova_loadaware.policies import WITH_FILTER, WITH_REBALANCER, Definition
 from weighbridge.errors import InputError, file_errors
 from weighbridge.inputs import DOCUMENT_MB, read_bytes, read_text
@@ -179,8 +179,8 @@ def in_novas_words(section: str, options: Mapping[str, str], where: object) -> d
     return spelt
 
 
-def _nova_conf(path: Path) -> Definition:
-    """Only what ranks and filters hosts is kept, since the rest holds passwords."""
+def scheduling_sections(path: Path) -> dict[str, dict[str, str]]:
+    """Of a nova.conf, without its logins."""
     from oslo_config import cfg, iniparser
 
     read: dict[str, dict[str, list[str]]] = {}
@@ -191,26 +191,21 @@ def _nova_conf(path: Path) -> Definition:
         raise InputError(f"{path}, line {error.lineno}: is not a nova.conf: {error.msg}") from None
     if not read:
         raise InputError(f"{path}: has no section, so it is not a nova.conf")
-    stated: dict[str, dict[str, str]] = {}
-    for section, options in read.items():
-        stated.setdefault(section.lower(), {}).update(
-            (name, ",".join(values) if name == "available_filters" else values[-1].replace("\n", ""))
-            for name, values in options.items()
-        )
-    known, stock = novas_options(), policies.Own()
+    return own_settings.for_scheduling(read)
+
+
+def _nova_conf(path: Path) -> Definition:
+    stated, known, stock = scheduling_sections(path), novas_options(), policies.Own()
     nova = {
         section: in_novas_words(section, {k: v for k, v in options.items() if k in known[section]}, path)
         for section, options in stated.items()
-        if section in _NOVAS_SECTIONS
+        if section in _NOVAS_SECTIONS and options
     }
     unstated = {"weight_classes": ",".join(stock.weight_classes), "host_subset_size": "1"}
-    ours = {each.name for each in OPTIONS if not each.name.startswith(("prometheus_", "state_dir"))}
     return Definition(
         _name_after(path.name),
         nova=nova | {SECTION: unstated | nova.get(SECTION, {})},
-        options={
-            name: text.replace("$$", "$") for name, text in stated.get(GROUP, {}).items() if name in ours
-        },
+        options={name: text for name, text in stated[GROUP].items() if not name.endswith("_dir")},
     )
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.guests
 SERVICE = "loadaware-rebalancer"
 # Enough that only the rules, and not the budget, keep a VM where it is.
 OPTIONS = {"moves_per_100_vm_days": "100000"}
-SYSBENCH = ["sysbench", "oltp_insert", "--db-driver=mysql", "--mysql-user=sbtest", "--table-size=0"]
+SYSBENCH = ["sysbench", "oltp_insert", "--db-driver=mysql", "--mysql-user=sbtest", "--table-size=1"]
 DATABASE = """
 install -d -o mysql /run/mysqld
 setsid mariadbd --user=mysql --bind-address=0.0.0.0 --skip-name-resolve --skip-ssl >/run/mysqld/log 2>&1 &
@@ -89,7 +89,7 @@ def test_a_database_is_relieved_by_one_move_and_loses_nothing_though_the_rebalan
     time.sleep(60)  # for as long as the rebalancer looks back when it starts, the host is not overloaded
     lab.set_policy("nova-default+rebalance", OPTIONS)
     time.sleep(30)
-    assert migrations(nova, database) == []
+    assert (migrations(nova, database), client.errors) == ([], [])
 
     fleet.guest(vms["neighbour"]).run(PRIMES.format(""))
     busy_at = time.time()
@@ -107,7 +107,7 @@ def test_a_database_is_relieved_by_one_move_and_loses_nothing_though_the_rebalan
     assert nova.get_server(database.id).compute_host == moves(database)[0]["target"] != "compute1"
     assert client.errors == []
     rows = fleet.guest(database).run("mariadb --skip-ssl -Ne 'SELECT count(*) FROM sbtest.sbtest1'")
-    assert int(rows) == client.committed > 1000
+    assert int(rows) - 1 == client.committed > 1000
     assert f"moved: 'database' ({database.id})" in on("controller").check_output(f"journalctl -u {SERVICE}")
     assert "from compute1 to" in weighbridge("explain", database.id).stdout
     print(f"\nbusy at 0 s, moving at {began_at - busy_at:.0f} s, moved at {moved_at - busy_at:.0f} s; {rows}")

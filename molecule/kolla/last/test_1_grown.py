@@ -1,11 +1,14 @@
 """The cloud grows, and is then visited as an existing one. Each test starts where the one before ends."""
 
+import itertools
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from tenant import Tenant
 
 from weighbridge.campaign import results
 from weighbridge.paths import PROJECT
@@ -35,6 +38,25 @@ def test_case_68_two_more_controllers_join_and_every_scheduler_runs_the_plugin(l
     assert sorted(each.host for each in schedulers if each.state == "up") == CONTROLLERS
     assert policy_of(lab.set_policy("headroom")) == "headroom"
     assert policies() == [["headroom"]] * 3
+
+
+def test_while_the_policy_is_switched_a_scheduler_always_runs_and_no_boot_fails(lab, on):
+    def runs(host):
+        """When its scheduler's container started, and when the one before it ended."""
+        [found] = json.loads(on(host).check_output("docker inspect nova_scheduler"))
+        return found["State"]["FinishedAt"], found["State"]["StartedAt"]
+
+    (tenant := Tenant(lab.cloud())).start()
+    try:
+        lab.set_policy("headroom+filter")
+    finally:
+        failures = tenant.end()
+    assert (failures, len(tenant.booted) > 3) == ([], True)
+    gaps = sorted(map(runs, CONTROLLERS))
+    assert all(started < next_ended for (_, started), (next_ended, _) in itertools.pairwise(gaps))
+    print(
+        f"\n{len(tenant.booted)} boots; the slowest took {max(vm.launch_s for vm in tenant.booted)} s; {gaps}"
+    )
 
 
 def test_every_scheduler_places_by_the_plugin_and_can_explain_it(place, weighbridge, on):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,21 @@ def test_headroom_avoids_the_saturated_link_on_which_the_default_lands(
         assert [place().host for _ in range(2)] == ["compute2", "compute2"]
         job.check_running()
     fleet.delete_all()
+
+
+@pytest.mark.role(name="kolla_config")
+def test_kollas_prometheus_has_the_plugins_metrics_and_alerts_and_doctor_reads_it(
+    cloud, use_policy, weighbridge, wait_until
+):
+    use_policy("headroom")
+    ask = partial(Prometheus.of(cloud).ask, "query")
+    wait_until(
+        lambda: ask(query="loadaware_hosts == 2 and loadaware_vm_telemetry_up == 1"), "they were there"
+    )
+    assert ask(query='prometheus_rule_group_rules{rule_group=~".*;loadaware"} > 5')
+    assert ask(query="node_textfile_scrape_error > 0") == []
+    found = json.loads(weighbridge("doctor", "--json").stdout)
+    assert (found["findings"], len(found["hosts"])) == ([], 2)
 
 
 def test_the_rebalancer_parts_two_vms_that_share_a_full_link(

@@ -38,6 +38,15 @@
 - name: Link the user's own settings
   ansible.builtin.import_tasks: links.yml
 
+# Kolla takes them up only where it runs Alertmanager, and Grafana.
+- name: Add the plugin's alert rules and dashboard
+  weighbridge.lab.kolla_custom_config:
+    folder: "{{ kolla_config_custom }}"
+    own: "{{ kolla_config_own ~ '/config' if kolla_config_own else omit }}"
+    added:
+      prometheus/loadaware.rules: "{{ role_path }}/../prometheus/files/loadaware.rules"
+      grafana/dashboards/loadaware.json: "{{ role_path }}/../prometheus/files/loadaware.json"
+
 - name: Share the first region's passwords, as its Keystone is shared
   ansible.builtin.file:
     src: "{{ kolla_config_first_dir }}/passwords.yml"

@@ -22,3 +22,5 @@ kolla_config_server: "{{ inventory_hostname if inventory_hostname != 'localhost'
 
 kolla_config_here: "{{ kolla_config_layout.regions[kolla_config_region] }}"
 kolla_config_is_further: "{{ kolla_config_region != kolla_config_layout.regions | first }}"
+
+kolla_config_custom: "{{ kolla_config_dir }}/{{ 'merged-config' if kolla_config_own else 'config' }}"

@@ -2,6 +2,8 @@
 
 `render` prints a policy's settings for this scheduler, and the code that is to be installed with them.
 `own` prints the cloud's own filters and weighers, which a policy starts from.
+`sections` prints the options that rank hosts, with the policy's.
+`decisions` prints what the plugin has kept of its decisions.
 `rebalance` prints the outcome of one turn of the rebalancer.
 `ping` returns when this host's scheduler answers over RPC.
 """
@@ -79,6 +81,24 @@ def render(asked: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def sections(asked: dict[str, Any]) -> dict[str, Any]:
+    with plugin(asked):
+        from nova_loadaware import own_settings
+
+        return own_settings.as_stated(own_settings.with_policy(asked["config_files"]))
+
+
+def decisions(asked: dict[str, Any]) -> dict[str, Any]:
+    with plugin(asked):
+        from nova_loadaware import decisions, options, own_settings
+        from nova_loadaware.scheduling import runtime
+
+        runtime.CONF(
+            [], default_config_files=own_settings.with_policy(asked["config_files"]), default_config_dirs=[]
+        )
+        return decisions.exported(runtime.state_dir(options.read_settings(runtime.CONF)), asked["since"])
+
+
 def rebalance(asked: dict[str, Any]) -> dict[str, Any]:
     with plugin(asked):
         from nova_loadaware.rebalance import turns
@@ -110,7 +130,7 @@ def ping(asked: dict[str, Any]) -> dict[str, Any]:
             time.sleep(1)
 
 
-DEEDS = {"render": render, "own": own, "rebalance": rebalance, "ping": ping}
+DEEDS = {each.__name__: each for each in (render, own, sections, decisions, rebalance, ping)}
 
 
 def main() -> int:

@@ -54,6 +54,10 @@ argument_specs:
     options:
       scheduler_apply: {type: bool, default: false, description: Whether the moves are made.}
       scheduler_options: *options
+  question:
+    short_description: Put a question of files/in_nova.py to Nova's Python, and its answer in scheduler_answer
+    options:
+      scheduler_asked: {type: dict, required: true, description: "The question, such as {do: sections}."}
   confirm:
     short_description: Ask the running scheduler for its policy, and write its settings to scheduler.conf
     options:

@@ -68,6 +68,7 @@ class Move(NamedTuple):
     copy_s: float
     resource: str  # the one of HINTS that most threatens the source
     level: float  # the source's expected load of that, as a share of its capacity
+    swing: float  # its standard deviation
     gain: float  # the fall in the two hosts' risk, less the cost of the copy
 
 
@@ -124,7 +125,10 @@ def _best_off(
     copy[:, _NET] = LINK_SHARE * np.minimum(links[source], links)
     strains = (fleet.risks(source, copy) + fleet.risks(level=copy)).sum(axis=1) - risks[source] - risks
     worst = int(fleet.risks(source).argmax())
-    reason = HINTS[worst], float(fleet.level[source, worst] / fleet.capacity[source, worst])
+    level, swing = (
+        np.array([fleet.level[source, worst], fleet.variance[source, worst] ** 0.5])
+        / fleet.capacity[source, worst]
+    )
     best = None
     for index in np.argsort(-reliefs, kind="stable")[:_MOST_VMS].tolist():
         if reliefs[index] <= least:
@@ -142,5 +146,7 @@ def _best_off(
             and (target := first_allowed(vm, better[np.argsort(-gains[better], kind="stable")])) is not None
         ):
             least = float(gains[target])
-            best = Move(vm, source, target, float(copy_s[target]), *reason, least)
+            best = Move(
+                vm, source, target, float(copy_s[target]), HINTS[worst], float(level), float(swing), least
+            )
     return best

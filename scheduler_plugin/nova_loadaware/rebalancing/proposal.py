@@ -83,7 +83,7 @@ def propose(cloud: Cloud, view: View, monitor: Monitor, guests: Guests, now: flo
         return rows[allowed.host] if allowed else None
 
     for move in planner.plan(hosts, vms, roster, past, first_allowed, budget, now, settings):
-        vm, reasons = running[move.vm], (move.resource, move.level, move.gain, move.copy_s)
+        vm, reasons = running[move.vm], (move.resource, move.level, move.swing, move.gain, move.copy_s)
         found.moves.append(Entry(now, vm.uuid, vm.name, vm.host, view.hosts[move.target].host, *reasons))
     return found
 

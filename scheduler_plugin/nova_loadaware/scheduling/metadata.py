@@ -77,7 +77,11 @@ class Metadata:
         self._by_aggregate = {
             key: values
             for key, each in self._aggregates.items()
-            if (values := _parse(each.metadata, ("shadow",), _LIMITS + _MULTIPLIERS, self.complaints, each))
+            if (
+                values := _parse(
+                    each.metadata, ("shadow", "live"), _LIMITS + _MULTIPLIERS, self.complaints, each
+                )
+            )
         }
         self.shadow = any(values.get("shadow") for values in self._by_aggregate.values())
 

@@ -20,9 +20,8 @@ def of_move(move: Mapping[str, Any]) -> str:
     return (
         f"{when:%F %T} UTC {move['result']}: {move['name']!r} ({move['instance']}) from {move['source']} to "
         f"{move['target']}. {move['source']} is expected at {move['level']:.0%} of its "
-        f"{_RESOURCES[move['resource']]}, and the move lowers the risk by {move['gain']:.2f}."
-        + f" {move['cause']}."
-        * bool(move["cause"])
+        f"{_RESOURCES[move['resource']]}, give or take {move['swing']:.0%}, and "
+        f"the move lowers the risk by {move['gain']:.2f}." + f" {move['cause']}." * bool(move["cause"])
     )
 
 

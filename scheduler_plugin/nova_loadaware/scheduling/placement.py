@@ -7,7 +7,7 @@ import nova.utils
 
 from nova_loadaware.hints import Vm
 
-_HEADERS = {"Accept": "application/json", "OpenStack-API-Version": "placement 1.14"}  # names parents
+_HEADERS = {"Accept": "application/json", "OpenStack-API-Version": "placement 1.22"}  # forbids traits
 _TIMEOUT_S = 10
 LEASE = "10adaa4e-0000-4000-8000-000000000001"  # a provider that is the rebalancer's lease, and no host
 
@@ -28,6 +28,11 @@ class Placement:
         providers = self._get("/resource_providers")["resource_providers"]
         hosts = (each for each in providers if not each["parent_provider_uuid"] and each["uuid"] != LEASE)
         return {each["uuid"]: each["generation"] for each in hosts}
+
+    def nodes(self) -> list[str]:
+        """The hypervisors that are enabled, and have room for a VM."""
+        found = self._get("/resource_providers?resources=MEMORY_MB:1&required=!COMPUTE_STATUS_DISABLED")
+        return [each["name"] for each in found["resource_providers"]]
 
     def consumers(self, provider: str) -> dict[str, Vm]:
         vms = {}

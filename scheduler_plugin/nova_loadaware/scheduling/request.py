@@ -53,7 +53,6 @@ class Request:
         self.instance = instance_of(spec)
         self.hosts: Sequence[Any] = survey.hosts
         self.metadata = Metadata(spec.flavor, self.hosts)
-        self.shadow = settings.shadow or self.metadata.shadow
         stated = self.metadata.vm
         self.vm = self.stated = stated if settings.use_hints else Vm(stated.vcpus, stated.ram)
         names = _field(spec.flavor, "name"), _field(spec, "project_id"), _field(_field(spec, "image"), "id")
@@ -66,6 +65,11 @@ class Request:
             )
         # What the weighers that are listed before ours gave.
         self.earlier = np.fromiter(map(attrgetter("weight"), candidates), float, len(candidates))
+        # In shadow mode, a VM that Nova would put into a live aggregate goes to the best host of those.
+        live = self.metadata.by_host("live", 0) > 0
+        is_live = settings.shadow and not self.metadata.shadow and live[self.earlier.argmax()]
+        self.shadow = bool(settings.shadow or self.metadata.shadow) and not is_live
+        self.may_win = live if is_live else 1
         group = spec.instance_group if "instance_group" in spec else None
         self.soft_policy: str | None = group.policy if group and group.policy in SOFT_POLICIES else None
 

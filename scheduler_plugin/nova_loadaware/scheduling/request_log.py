@@ -36,7 +36,7 @@ class RequestLog:
     def __init__(self) -> None:
         self._current = _Current()
         self._advised: set[str] = set()
-        self._guests_problem: str | None = None
+        self._lasting: dict[str, str | None] = {}
 
     def first(self, spec: object, topic: str) -> bool:
         """Whether this is the first time that the topic comes up in the request."""
@@ -63,11 +63,11 @@ class RequestLog:
         if doubts:
             LOG.warning("Telemetry doubted: %s %s", source, listing(doubts, "; "))
 
-    def guests(self, source: str, problem: str | None) -> None:
-        """Said when it changes, since a cloud may go without that exporter for good."""
-        if problem and problem != self._guests_problem:
-            LOG.warning("VMs' own load is not known, so no hint is learned from it: %s %s", source, problem)
-        self._guests_problem = problem
+    def lasting(self, consequence: str, problem: str | None) -> None:
+        """Said when it changes, since a cloud may go on like this for good."""
+        if problem and problem != self._lasting.get(consequence):
+            LOG.warning("%s: %s", consequence, problem)
+        self._lasting[consequence] = problem
 
     def despite(self, spec: object, topic: str, trouble: str) -> None:
         if self.first(spec, topic):
@@ -78,9 +78,8 @@ class RequestLog:
             LOG.warning("Setting ignored for instance %s: %s", instance_of(spec), listing(complaints, "; "))
 
     def fault(self, spec: object, error: Exception) -> None:
-        if self.first(spec, "fault"):
-            message = "Load ignored for instance %s: fault in nova_loadaware: %r"
-            LOG.warning(message, instance_of(spec), error, exc_info=error)
+        message = "Load ignored for instance %s: fault in nova_loadaware: %r"
+        LOG.warning(message, instance_of(spec), error, exc_info=error)
 
     @contextlib.contextmanager
     def despite_failure(self, spec: object, consequence: str) -> Iterator[None]:

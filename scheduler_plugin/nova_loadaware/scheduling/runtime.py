@@ -16,6 +16,7 @@ from nova_loadaware.native import on_eventlet
 from nova_loadaware.options import Settings, read_settings
 from nova_loadaware.prometheus import PrometheusSource
 from nova_loadaware.samples import Batch, Source, TelemetryError
+from nova_loadaware.scheduling.metrics import FAULTS, Metrics
 from nova_loadaware.scheduling.placement import Placement
 from nova_loadaware.scheduling.pools import Needs
 from nova_loadaware.scheduling.refresher import Refresher
@@ -33,9 +34,9 @@ LOG = logging.getLogger(__name__)
 
 
 class Runtime:
-    """Starts no thread: its owner refreshes `monitor`, `reconciler` and the guests.
+    """Starts no thread: its owner refreshes `monitor`, `reconciler` and the guests, and publishes.
 
-    Without a `folder`, the ledger is in memory and no decision is recorded.
+    Without a `folder`, the ledger is in memory and no decision is recorded or counted.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Runtime:
         allocations: Allocations | None,
         folder: Path | None,
         guests: Guests | None = None,
+        nodes: Callable[[], Sequence[str]] | None = None,
     ) -> None:
         self.monitor, self.settings, self.guests = monitor, monitor.settings, guests
         self.log = RequestLog()
@@ -53,10 +55,24 @@ class Runtime:
         self.records = (
             Records(folder, self.settings.record_mb) if folder and self.settings.record_mb else None
         )
+        self.metrics = Metrics(Path(self.settings.metrics_dir or folder), monitor, nodes) if folder else None
 
     def look_back(self) -> None:
         """Start keeping hosts' history and VMs' arrivals, which only headroom reads."""
         self.monitor.keep_history()
+
+    def publish(self) -> None:
+        if self.metrics:
+            self.metrics.publish(self.guests if self.guests and self.guests.has_asked else None)
+
+    def count(self, counter: str) -> None:
+        if self.metrics:
+            self.metrics.count(counter)
+
+    def fault(self, spec: Any, error: Exception) -> None:
+        if self.log.first(spec, "fault"):
+            self.log.fault(spec, error)
+            self.count(FAULTS)
 
     def refresh_guests(self) -> None:
         if self.guests:
@@ -65,6 +81,8 @@ class Runtime:
     def survey(self, hosts: Sequence[Host], spec: Any) -> Survey:
         """Never waits for the source."""
         self.log.doubts(self.monitor.source.name, self.monitor.doubts.take())
+        if self.metrics:
+            self.log.lasting("Metrics are not kept", self.metrics.problem)
         return Survey(self.monitor, hosts, Needs.of(spec))
 
 
@@ -79,7 +97,9 @@ class _Live(Runtime):
         monitor = Monitor(source, settings, self._clock)
         folder = state_dir(settings)
         guests = Guests(PrometheusGuests(monitor), settings, RosterFile(folder))
-        super().__init__(monitor, Placement(), folder, guests if settings.guest_interval else None)
+        super().__init__(
+            monitor, Placement(), folder, guests if settings.guest_interval else None, Placement().nodes
+        )
         self.refreshers: list[Refresher] = []
 
         self._refresh()  # once before the fork, so that every worker is born with a snapshot
@@ -90,6 +110,7 @@ class _Live(Runtime):
                 "Load telemetry is ready: %s has %d hosts", monitor.source.name, len(monitor.snapshot.hosts)
             )
         self._repeat(self._refresh)
+        self._repeat(self.publish)
 
     def _refresh(self) -> None:
         self._clock.set(self.monitor.doubts)

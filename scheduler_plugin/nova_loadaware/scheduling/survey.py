@@ -46,7 +46,7 @@ def listing(items: Sequence[str], separator: str = ", ") -> str:
 class Survey:
     def __init__(self, monitor: Monitor, hosts: Sequence[Host], needs: Needs | None = None) -> None:
         """With a VM's `needs`, hosts are HostStates and loads are of the pools that it would use."""
-        self._source = monitor.source.name
+        self._source, self._known_as = monitor.source.name, monitor.known_as
         self._max_age = monitor.settings.max_sample_age
         self.hosts, self.needs = hosts, needs or Needs()
         self.names: list[tuple[str, str]] = list(map(attrgetter("host", "nodename"), hosts))
@@ -106,7 +106,8 @@ class Survey:
         return rows
 
     def _find(self, host: Host) -> Match:
-        return self.snapshot.directory.find(host.host, host.nodename, host.host_ip)
+        names = self._known_as[host.nodename] = host.host, host.nodename, host.host_ip
+        return self.snapshot.directory.find(*names)
 
     def gaps(self) -> str | None:
         """Say which loads are unknown and why, or None if all are known."""

@@ -25,6 +25,7 @@ class Entry:
     target: str
     resource: str  # the one of HINTS that most threatens the source
     level: float  # the source's expected load of that, as a share of its capacity
+    swing: float  # its standard deviation
     gain: float  # the fall in the two hosts' risk, less the cost of the copy
     copy_s: float
     result: Result = "planned"

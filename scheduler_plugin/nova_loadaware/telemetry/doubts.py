@@ -1,6 +1,7 @@
 """What the background thread has to say about its source. It may not log, so a request does that."""
 
 import math
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 _MOST_KEPT = 100
@@ -23,6 +24,9 @@ class Doubts:
         self._impossible_until[host, what] = time
         when = f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC"
         self.note(f"gave an impossible {what} value for {host} at {when}, which was dropped", host, what)
+
+    def on(self, hosts: Collection[object]) -> list[str]:
+        return [text for (subject, *_), text in self._by_topic.items() if subject in hosts]
 
     def take(self) -> list[str]:
         """Each is handed out once, to one thread."""

@@ -14,8 +14,10 @@ from weighbridge.cli import (
     advise,
     calibrate,
     check,
+    doctor,
     explain,
     generate,
+    impact,
     importing,
     init,
     lab,
@@ -42,6 +44,8 @@ app.add_typer(topology.app, name="topology")
 app.add_typer(policy.app, name="policy")
 app.command()(explain.explain)
 app.command()(rebalance.rebalance)
+app.command()(doctor.doctor)
+app.command()(impact.impact)
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(importing.app, name="import")
 app.command()(generate.generate)

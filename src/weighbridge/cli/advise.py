@@ -28,7 +28,9 @@ def advise(
     baseline: Annotated[
         str, typer.Option(help="What runs today: a name, a policy file or your nova.conf.")
     ] = "nova-default",
-    policies: Annotated[str, typer.Option(help="The candidates, separated by commas.")] = "headroom,minmax",
+    policies: Annotated[
+        str, typer.Option(help="The candidates, separated by commas.")
+    ] = "headroom,minmax,headroom+rebalance",
     threshold: Annotated[
         float | None,
         typer.Option(

@@ -9,6 +9,7 @@ from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
 from weighbridge.errors import InputError, WeighbridgeError, cloud_errors
 from weighbridge.paths import DEFAULT_INVENTORY
+from weighbridge.testbed import logins
 
 if TYPE_CHECKING:
     from openstack.connection import Connection
@@ -24,9 +25,7 @@ def explain(
     from nova_loadaware.scheduling.explanation_text import as_text
 
     driver = open_testbed(inventory)
-    clouds = driver.clouds()
-    driver.enter()
-    question = _ask_nova([cloud.connect() for cloud in clouds], vm)
+    question = _ask_nova(list(logins.to_regions(driver).values()), vm)
     explanations = driver.explanations(question)
     if not explanations:
         raise WeighbridgeError(f"no scheduler has a record of {vm}. {NO_RECORD}")

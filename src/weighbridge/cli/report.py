@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from weighbridge.cli import admission, advise, replay, results_folder
+from weighbridge.cli import admission, advise, impact, replay, results_folder
 from weighbridge.cli.options import AsJson
 from weighbridge.cli.outcome import announce, announce_results
 from weighbridge.errors import InputError
@@ -27,6 +27,7 @@ def report(
     from weighbridge.admission import results as admissions
     from weighbridge.advice import record
     from weighbridge.campaign import results
+    from weighbridge.operating import impact_record
     from weighbridge.replay.results import MANIFEST
     from weighbridge.report import terminal
     from weighbridge.report.build import build
@@ -43,6 +44,8 @@ def report(
         replay.show(folder, as_json)
     elif (folder / record.MANIFEST).is_file():
         advise.show(folder, as_json)
+    elif (folder / impact_record.MANIFEST).is_file():
+        impact.show(folder, as_json)
     elif (folder / admissions.MANIFEST).is_file():
         admission.show(admissions.read(folder), as_json)
     else:

@@ -101,7 +101,12 @@ def own_globals(found: Mapping[str, Any]) -> dict[str, Any]:
     # The time-out too, or Kolla's own would outrank one that is set for the inventory's group `all`.
     own = BOOTSTRAP | {_EXPORTER_INTERVAL: interval, _EXPORTER_TIMEOUT: found[_EXPORTER_TIMEOUT]}
     if not found[extras := "prometheus_node_exporter_cmdline_extras"]:
-        own[extras] = "--path.udev.data=/host/run/udev/data"  # tells a server's disks from tenants' volumes
+        # The first tells a server's disks from tenants' volumes. The second serves the plugin's metrics.
+        own[extras] = (
+            "--path.udev.data=/host/run/udev/data"
+            "{{ ' --collector.textfile.directory=/host/var/lib/nova-loadaware/state'"
+            " if inventory_hostname in groups['nova-scheduler'] else '' }}"
+        )
     return own
 
 

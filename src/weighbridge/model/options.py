@@ -26,6 +26,7 @@ def of_a_lab(controller: str, scrape_s: int, guests: str) -> dict[str, str]:
         {
             "prometheus_url": f"http://{controller}:9090",
             "host_label": "host",
+            "metrics_dir": "/var/lib/prometheus/node-exporter",
             "sample_interval": scrape_s,
             "refresh_interval": 3,  # each costs a quarter of a second of the CPU that the guests share
             "sample_delay": min(scrape_s, 2),

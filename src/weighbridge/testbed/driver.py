@@ -175,6 +175,10 @@ class Driver:
         if not present:
             raise WeighbridgeError(f"the lab {self.name} is not up: run `weighbridge up`")
 
+    def _require_schedulers(self) -> None:
+        """Those of an existing cloud are there without `up`, which only campaigns need."""
+        self._require(self.is_built or self.kind == "existing")
+
     @property
     def regions(self) -> list[str]:
         built = (place.region for place in self.places().values())
@@ -205,7 +209,7 @@ class Driver:
 
     def set_policy(self, policy: str | policies.Definition, options: Mapping[str, str] | None = None) -> str:
         """`options` hold, on top of the inventory's, until the policy is next set."""
-        self._require(self.is_built)
+        self._require_schedulers()
         campaign, options = self.custody.for_switch(), dict(options or {})
         switch = campaign, str(policy), frozenset(options.items())
         is_built_in = isinstance(policy, str)
@@ -253,20 +257,33 @@ class Driver:
 
     def own_scheduler(self, region: str = "") -> policies.Own:
         """The filters and weighers that a policy starts from, as a region's first scheduler has them."""
-        controller = self.testbed.regions[region].controllers[0] if region else "controllers[0]"
-        found = ask("scheduler_own", self.inventory, own_controller=controller)
+        [found] = self._ask(self.testbed.regions[region or FIRST_REGION].controllers[:1], do="own")
         size = found.pop("host_subset_size")
         return policies.Own(**{name: tuple(listed) for name, listed in found.items()}, host_subset_size=size)
 
+    def scheduling_sections(self) -> dict[str, dict[str, str]]:
+        """What ranks hosts in the region's first scheduler, its policy included. It holds no login."""
+        return self._ask(self.testbed.regions[self.region].controllers[:1], do="sections")[0]
+
+    def decisions(self, since: float) -> list[dict[str, Any]]:
+        """What each of the region's schedulers has kept."""
+        return self._ask(self.testbed.regions[self.region].controllers, do="decisions", since=since)
+
+    def _ask(self, controllers: list[str], **question: object) -> list[Any]:
+        self._require_schedulers()
+        return ask(
+            "scheduler_ask", self.inventory, asked_controllers=",".join(controllers), scheduler_asked=question
+        )
+
     def rebalance(self, apply: bool) -> dict[str, Any]:
         """One turn of the rebalancer, beside the region's first scheduler. It installs nothing."""
-        self._require(self.is_built or self.kind == "existing")
+        self._require_schedulers()
         controller = self.testbed.regions[self.region].controllers[0]
         return ask("rebalance", self.inventory, own_controller=controller, scheduler_apply=apply)
 
     def running_settings(self) -> str:
         """Asks the running scheduler."""
-        self._require(self.is_built)
+        self._require_schedulers()
         self._play("scheduler_show")
         return self.confirmed_settings()
 
@@ -276,7 +293,7 @@ class Driver:
 
     def explanations(self, question: dict[str, Any]) -> list[dict[str, Any]]:
         """One from each scheduler that has a record of the VM."""
-        self._require(self.is_built)
+        self._require_schedulers()
         with self.locked():
             self._play("explain", scheduler_explain=question)
             return json.loads((self.state_dir / "explanations.json").read_bytes())

@@ -27,6 +27,13 @@ def connect(driver: "Driver") -> "Connection":
     return _log_in(driver, files, given.existing_cloud_name or None, from_environment=True)
 
 
+def to_regions(driver: "Driver") -> dict[str, "Connection"]:
+    """Enters the lab's network, if it is a lab."""
+    clouds = {} if driver.kind == "existing" else {region: driver.cloud(region) for region in driver.regions}
+    driver.enter()
+    return {region: cloud.connect() for region, cloud in clouds.items()} or {driver.region: connect(driver)}
+
+
 def _log_in(
     driver: "Driver", files: list[str] | None, name: str | None, from_environment: bool
 ) -> "Connection":

@@ -8,7 +8,16 @@ from weighbridge.errors import InputError
 
 # What a run of any kind writes at the top of its folder.
 _WRITTEN = (
-    *("run.json", "admission.json", "replay.json", "advice.json", "trials", "summary.json", "report.html"),
+    *(
+        "run.json",
+        "admission.json",
+        "replay.json",
+        "advice.json",
+        "impact.json",
+        "trials",
+        "summary.json",
+        "report.html",
+    ),
     *("vms.csv", "comparisons.csv", "metrics.csv", "unixbench.csv", "trials.csv", "jobs.csv"),
 )
 

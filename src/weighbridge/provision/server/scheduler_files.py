@@ -15,6 +15,8 @@ from ...errors import WeighbridgeError
 HEADING = "# policy: "
 PATH_FILE = "nova_loadaware.pth"
 HOME = Path("/var/lib/nova-loadaware")
+# What in a policy's settings has each part write its metrics.
+_WRITERS = {"scheduler": ("nova_loadaware.weighers", "LoadFilter"), "rebalancer": ("# with the rebalancer",)}
 State = Literal["present", "undone", "kept", "absent", "purged", "mountable", "free", "restored", "released"]
 
 
@@ -24,6 +26,7 @@ class Installation:
     settings_file: Path
     dry: bool = False
     campaign: str = ""  # for which a change is made; empty for one that is to last
+    usual_state_dir: Path = Path("/var/lib/nova/loadaware")
     changes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -56,6 +59,8 @@ class Installation:
             self._link(site / PATH_FILE, self.home / PATH_FILE)
         if not self.settings_file.parent.exists() and not self.in_container:
             self._link(self.home / "made", self.settings_file.parent)
+        if (metrics_dir := re.search(r"(?m)^metrics_dir = (/.*)", settings)) and not self.in_container:
+            self._link(self.home / "metrics", Path(metrics_dir[1]))
         if not self.dry and self.in_container:
             os.chown(self.home / "state", uid, gid)
         wanted: dict[str, str | None] = {"settings": settings, "plugin": plugin}
@@ -72,6 +77,15 @@ class Installation:
     def keep(self) -> None:
         if not self.dry:
             self.before.unlink(missing_ok=True)
+
+    def drop_unused_metrics(self) -> None:
+        """After the restart. A file that was left behind would say that its writer had failed."""
+        settings = self.read()["settings"] or ""
+        for name, marks in _WRITERS.items():
+            if not self.dry and not any(mark in settings for mark in marks):
+                for folder in (self.home / "metrics", self.home / "state", self.usual_state_dir):
+                    for suffix in ("prom", "lock"):
+                        (folder / f"loadaware_{name}.{suffix}").unlink(missing_ok=True)
 
     def require_free(self) -> None:
         if self.found.exists() and json.loads(self.found.read_bytes())["campaign"] != self.campaign:
@@ -209,6 +223,8 @@ def bring_to(
 ) -> dict:
     os.umask(0o022)
     files = Installation(HOME, settings_file, check_mode, campaign)
+    if state in ("kept", "purged", "released"):
+        files.drop_unused_metrics()
     {
         "present": lambda: files.install(settings, plugin, site, uid, gid),
         "undone": files.undo,

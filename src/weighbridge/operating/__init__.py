@@ -1,0 +1,1 @@
+"""Looking after a cloud that runs the plugin, or is about to: `doctor` and `impact`."""
