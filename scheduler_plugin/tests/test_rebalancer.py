@@ -28,12 +28,13 @@ class FakeNova:
         self.cloud, self.hosts = cloud, {name: Host(name, name, vcpus=8, ram_mb=65536) for name in "abc"}
         self.vms = {"db": Vm("db", "db", "a", 8, 1024), "hog": Vm("hog", "hog", "a", 8, 1024, is_free=False)}
         self.past, self.asked, self.watched, self.loads = [], [], set("abc"), {name: {} for name in "abc"}
+        self.really = {}  # VMs that are not where Nova has them
         self.failure = self.on_migrate = self.lease_error = self.exporter_error = None
 
     def read(self, at):
         if self.exporter_error:
             raise self.exporter_error
-        vms, served = self.vms.values(), np.tile([6.0, 0, 0, 0, 0], (len(self.vms), 1))
+        vms, served = (self.vms | self.really).values(), np.tile([6.0, 0, 0, 0, 0], (len(self.vms), 1))
         keys, hosts, watched = (
             np.array(list(map(key, names))) for names in (self.vms, [vm.host for vm in vms], self.watched)
         )
@@ -63,6 +64,9 @@ class FakeNova:
             self.vms[instance] = vm._replace(host=target)
         if self.on_migrate:
             raise self.on_migrate
+
+    def mark_active(self, instance):
+        self.vms[instance] = self.vms[instance]._replace(is_marked_broken=False)
 
     @contextlib.contextmanager
     def lease(self):
@@ -160,6 +164,27 @@ def test_after_a_failure_it_pauses_and_leaves_that_vm_alone_for_a_day(nova, fail
     assert moves(nova.turn()) == [("db", "b", "moved")]
 
 
+@pytest.mark.parametrize(
+    ("seen_on", "after_s", "apply", "stays_broken"),
+    [
+        ("a", 600, True, False),
+        ("b", 600, True, True),
+        ("a", 30, True, True),
+        ("a", 600, False, True),
+        ("a", DAY, True, True),
+    ],
+)
+def test_a_vm_that_nova_marked_broken_is_restored_only_if_seen_running_at_home(
+    nova, seen_on, after_s, apply, stays_broken
+):
+    nova.failure = "Nova's record of it says error"
+    nova.turn()
+    nova.vms["db"] = nova.vms["db"]._replace(is_free=False, is_marked_broken=True)
+    nova.really["db"] = nova.vms["db"]._replace(host=seen_on)
+    nova.wait(after_s)
+    assert (nova.turn(apply).restored == [], nova.vms["db"].is_marked_broken) == (stays_broken, stays_broken)
+
+
 def test_the_target_of_a_failed_migration_gets_no_other_vm(nova):
     nova.failure = "Nova's record of it says error"
     nova.turn()
@@ -216,7 +241,15 @@ def test_anybodys_migrations_count_against_the_budget_and_the_limit(nova):
 
 
 def test_a_watcher_is_told_only_what_is_new():
-    turn = {"apply": False, "shadow": False, "moves": [], "settled": [], "held": None, "problem": None}
+    turn = {
+        "apply": False,
+        "shadow": False,
+        "moves": [],
+        "settled": [],
+        "restored": [],
+        "held": None,
+        "problem": None,
+    }
     turn["left_out"], narrator = {"a": "its service is down"}, Narrator()
     assert narrator.news(turn)[0] == "Left out, as its service is down: a."
     assert narrator.news(turn) == []

@@ -130,7 +130,7 @@ def test_a_migration_that_fails_leaves_the_vm_running_and_is_not_tried_again(
     finally:
         for address in others:
             source.run("ip route del unreachable %s", address)
-    time.sleep(60)
+    time.sleep(75)  # the pause ends, and a status of ERROR is undone
     server = nova.get_server(vm.id)
     assert (server.status, server.compute_host, len(migrations(nova, vm))) == ("ACTIVE", "compute1", 1)
     assert guest.run("cat /proc/sys/kernel/random/boot_id") == boot

@@ -71,7 +71,12 @@ class NovaCloud:
             return eligibility.first_allowed(self._manager, self._cells[source.realm[0]], vm.uuid, new_enough)
 
     def migrate(self, instance: str, target: str) -> None:
-        body = {"os-migrateLive": {"host": target, "block_migration": "auto"}}
+        self._act(instance, {"os-migrateLive": {"host": target, "block_migration": "auto"}})
+
+    def mark_active(self, instance: str) -> None:
+        self._act(instance, {"os-resetState": {"state": "active"}})
+
+    def _act(self, instance: str, body: object) -> None:
         try:
             self._compute.post(f"/servers/{instance}/action", json=body, headers=dict(_HEADERS), log=False)
         except (exceptions.HTTPClientError, exceptions.CatalogException) as error:

@@ -82,7 +82,8 @@ def vms(cell: Any) -> Iterator[Vm]:
     # One that Nova takes for broken may well be running.
     running = models.Instance.power_state == 1
     for uuid, name, host, vcpus, ram_mb, state, task, locked_by in _instances(cell, columns, running):
-        yield Vm(uuid, name or uuid, host, vcpus, ram_mb, state == "active" and not task and not locked_by)
+        is_free = state == "active" and not task and not locked_by
+        yield Vm(uuid, name or uuid, host, vcpus, ram_mb, is_free, state == "error" and not task)
 
 
 def migrations(cell: Any, since: float) -> Iterator[Migration]:

@@ -2,13 +2,24 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
+from nova_loadaware.arithmetic.roster import key
 from nova_loadaware.guests import Guests
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.rebalancing.planner import MEMORY_S
 from nova_loadaware.rebalancing.proposal import Proposal, propose
-from nova_loadaware.rebalancing.view import Cloud, CloudError, Lease, Migration, RefusedError, TakenError
+from nova_loadaware.rebalancing.view import (
+    Cloud,
+    CloudError,
+    Lease,
+    Migration,
+    RefusedError,
+    TakenError,
+    View,
+)
 from nova_loadaware.state.database import StorageError
 from nova_loadaware.state.journal import Entry, Journal
 
@@ -16,11 +27,13 @@ _LOOK_S = 2  # between looks at the moves under way
 _PATIENCE_S = 900  # after which a later turn finds out how they ended
 _UNEQUAL_CLOCKS_S = 30  # between this machine and Nova's conductor
 _BEGUN_WITHIN_S = 120
+_RESTORED_WITHIN_S = 3600  # later, the status may have another cause
 
 
 @dataclasses.dataclass
 class Turn(Proposal):
     settled: list[Entry] = dataclasses.field(default_factory=list)  # earlier moves whose end is now known
+    restored: list[Entry] = dataclasses.field(default_factory=list)
 
 
 @dataclasses.dataclass
@@ -58,8 +71,28 @@ class Rebalancer:
             if entry.result == "under way" and (ended := _settled(entry, view.migrations, now)) != entry:
                 asked[index] = self._note(ended) if may_write else ended
                 turn.settled.append(ended)
+        if may_write:
+            turn.restored += self._restore(asked, view, now)
         view = view._replace(migrations=_with_own(view.migrations, asked))
         vars(turn).update(vars(propose(self.cloud, view, self.monitor, self.guests, now)))
+
+    def _restore(self, asked: Sequence[Entry], view: View, now: float) -> Iterator[Entry]:
+        """Nova may mark a VM ERROR although it runs on, and a tenant's tools might then rebuild it."""
+        broken, roster = {(vm.uuid, vm.host) for vm in view.vms if vm.is_marked_broken}, self.guests.roster
+        hosts, directory = {each.host: each for each in view.hosts}, self.monitor.snapshot.directory
+        for entry in asked:
+            if entry.result != "failed" or entry.is_restored or (entry.instance, entry.source) not in broken:
+                continue
+            failed = _migration_of(entry, view.migrations)
+            [row] = roster.rows(np.array([key(entry.instance)]))
+            if not failed or now - failed.ended > _RESTORED_WITHIN_S or row < 0 or entry.source not in hosts:
+                continue
+            # Only the hypervisor's own word counts, from a scrape after the failure.
+            unseen_s = self.monitor.clock() - roster.vms["seen"][row] + self.monitor.settings.sample_interval
+            sources = map(key, directory.find(*hosts[entry.source][:3]).targets)
+            if unseen_s < now - failed.ended and [roster.vms["host"][row]] == list(sources):
+                self.cloud.mark_active(entry.instance)
+                yield self._note(dataclasses.replace(entry, is_restored=True))
 
     def _carry_out(self, moves: list[Entry], lease: Lease) -> None:
         """Keeps `moves` true as it goes, since it may end early."""

@@ -37,6 +37,7 @@ class Vm(NamedTuple):
     vcpus: float
     ram_mb: float
     is_free: bool = True  # active, unlocked, and with no task under way
+    is_marked_broken: bool = False  # its status is ERROR
 
 
 class Migration(NamedTuple):
@@ -73,6 +74,9 @@ class Cloud(Protocol):
 
     def migrate(self, instance: str, target: str) -> None:
         """Returns once Nova has taken the request."""
+
+    def mark_active(self, instance: str) -> None:
+        """Changes only Nova's record of the VM."""
 
     def lease(self) -> AbstractContextManager[Lease]:
         """Raises TakenError."""

@@ -21,7 +21,9 @@ def of_move(move: Mapping[str, Any]) -> str:
         f"{when:%F %T} UTC {move['result']}: {move['name']!r} ({move['instance']}) from {move['source']} to "
         f"{move['target']}. {move['source']} is expected at {move['level']:.0%} of its "
         f"{_RESOURCES[move['resource']]}, give or take {move['swing']:.0%}, and "
-        f"the move lowers the risk by {move['gain']:.2f}." + f" {move['cause']}." * bool(move["cause"])
+        f"the move lowers the risk by {move['gain']:.2f}."
+        + f" {move['cause']}." * bool(move["cause"])
+        + " Nova marked the VM ERROR, but it runs on, and has been marked ACTIVE again." * move["is_restored"]
     )
 
 
@@ -55,7 +57,7 @@ class Narrator:
     def news(self, turn: Mapping[str, Any], told: bool = False) -> list[str]:
         """With `told`, the moves have been said as they happened."""
         moves, rest = (
-            [] if told else turn["settled"] + turn["moves"],
+            [] if told else turn["settled"] + turn["restored"] + turn["moves"],
             _circumstances(turn) + _conclusion(turn),
         )
         gist = [(each["instance"], each["target"], each["result"]) for each in moves], rest

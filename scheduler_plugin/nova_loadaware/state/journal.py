@@ -30,6 +30,7 @@ class Entry:
     copy_s: float
     result: Result = "planned"
     cause: str = ""  # of a failure
+    is_restored: bool = False  # Nova marked the VM ERROR for the failure, and that has been undone
 
 
 class Journal:
