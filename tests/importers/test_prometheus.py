@@ -11,7 +11,7 @@ from weighbridge.campaign import readiness
 from weighbridge.cli import app
 from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError
-from weighbridge.importers.prometheus import Prometheus
+from weighbridge.importers.prometheus import Prometheus, on_this_machine
 from weighbridge.scenario import load
 
 
@@ -99,3 +99,27 @@ def test_an_address_that_is_not_prometheus(prometheus):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(WeighbridgeError, match="cannot be reached"):
             Prometheus(f"http://127.0.0.1:{deaf.getsockname()[1]}").ask("query", query="up")
+
+
+@pytest.mark.parametrize("name", ["prometheus_token_file", "prometheus_cert_file", "prometheus_key_file"])
+def test_a_credential_that_only_the_schedulers_have(name, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match=f"not a file on this machine.*{name.upper()}") as refusal:
+        on_this_machine({name: "hush" * 200})
+    assert "hush" not in str(refusal.value)
+    (here := tmp_path / "here").touch()
+    monkeypatch.setenv(name.upper(), str(here))
+    assert on_this_machine({name: "hush"})[name] == str(here)
+
+
+def test_a_refused_token_and_tenant_are_named_by_their_variables(prometheus, tmp_path, monkeypatch):
+    (tmp_path / "token").write_text("hush")
+    monkeypatch.setenv("PROMETHEUS_TOKEN_FILE", str(tmp_path / "token"))
+    monkeypatch.setenv("PROMETHEUS_TENANT", "cloud")
+    with pytest.raises(InputError, match="PROMETHEUS_TOKEN_FILE and PROMETHEUS_USERNAME exclude each other"):
+        Prometheus(prometheus["kolla"])
+    monkeypatch.delenv("PROMETHEUS_USERNAME")
+    monkeypatch.delenv("PROMETHEUS_PASSWORD")
+    with pytest.raises(
+        WeighbridgeError, match=r"refused: check PROMETHEUS_TOKEN_FILE and PROMETHEUS_TENANT$"
+    ):
+        Prometheus(prometheus["kolla"]).ask("query", query="up")

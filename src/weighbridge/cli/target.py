@@ -30,7 +30,8 @@ CloudName = Annotated[
 PrometheusUrl = Annotated[
     str | None,
     typer.Option(
-        help="That cloud's. PROMETHEUS_USERNAME, PROMETHEUS_PASSWORD, PROMETHEUS_CA_FILE and "
+        help="That cloud's. PROMETHEUS_USERNAME, PROMETHEUS_PASSWORD, PROMETHEUS_TOKEN_FILE, "
+        "PROMETHEUS_CA_FILE, PROMETHEUS_CERT_FILE, PROMETHEUS_KEY_FILE, PROMETHEUS_TENANT and "
         "PROMETHEUS_TIMEOUT apply."
     ),
 ]

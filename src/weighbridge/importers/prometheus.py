@@ -14,6 +14,8 @@ from weighbridge.cloud import Cloud
 from weighbridge.errors import InputError, WeighbridgeError
 
 _LOGIN = ("prometheus_username", "prometheus_password")
+_FILES = ("prometheus_token_file", "prometheus_cert_file", "prometheus_key_file")
+_OVERRIDDEN = (*_FILES, "prometheus_tenant", "prometheus_timeout")
 # The plugin's default suits a scheduler that reads minutes of samples, and not a command that reads weeks.
 _TIMEOUT_S = "180"
 
@@ -24,9 +26,11 @@ class RejectedError(WeighbridgeError):
 
 def on_this_machine(options: Mapping[str, str]) -> dict[str, str]:
     """The plugin's options, which are written for the schedulers' machines, with this one's variables."""
-    local = dict(options)
-    if timeout := os.environ.get("PROMETHEUS_TIMEOUT"):
-        local["prometheus_timeout"] = timeout
+    local = {**options, **{name: value for name in _OVERRIDDEN if (value := os.environ.get(name.upper()))}}
+    for name in _FILES:
+        if local.get(name) and not os.path.isfile(local[name]):  # noqa: PTH113 (Path raises for a long name)
+            # Without the path, which may be the secret itself, put there by mistake.
+            raise InputError(f"{name} is not a file on this machine; name one in {name.upper()}")
     if local.get("prometheus_url", "").startswith("https:"):
         stated, usual = local.get("prometheus_ca_file", ""), os.environ.get("REQUESTS_CA_BUNDLE", "")
         ca_file = os.environ.get("PROMETHEUS_CA_FILE") or next(
@@ -83,6 +87,6 @@ class Prometheus:
         message = str(error)
         if not self._has_options:
             message = message.replace("prometheus_url", "--prometheus")
-            for name in (*_LOGIN, "prometheus_ca_file", "prometheus_timeout"):
+            for name in (*_LOGIN, *_OVERRIDDEN, "prometheus_ca_file"):
                 message = message.replace(name, name.upper())
         return message
