@@ -16,7 +16,7 @@ _MEASURES = ("cpu", "ram", "disk_mbyte_s", "disk_iops", "disk_busy", "net_mbit_s
 _LONGEST_PATTERN = 700  # keeps a query's address within what proxies take
 _Point = tuple[tuple[float, str], dict[str, str], float]  # (step, host), labels, value
 _Series = tuple[dict[str, str], list[tuple[float, float]]]  # labels, and each step's value
-_Span = tuple[float, float, int]  # the first step, the last, and the seconds between two
+_When = Mapping[str, float]  # the API's parameters: a time, or a start, an end and a step
 
 
 class _BadQueryError(TelemetryError):
@@ -29,7 +29,7 @@ class PrometheusSource:
         self.name = self._client.name
 
     def fetch(self, after: float, until: float, step: int) -> Batch:
-        span, deadline = (after + step, until, step), self._client.deadline()
+        span, deadline = {"start": after + step, "end": until, "step": step}, self._client.deadline()
 
         def points(option: str) -> Iterator[_Point]:
             return self._points(option, getattr(self._settings, option), span, deadline)
@@ -65,7 +65,7 @@ class PrometheusSource:
             fields &= {"cpus", "link_mbit_s"}
         found: dict[str, dict[str, float]] = defaultdict(dict)
         for (_, host), labels, value in self._points(
-            "the query", queries.HARDWARE, (at, at, 1), self._client.deadline()
+            "the query", queries.HARDWARE, {"time": at}, self._client.deadline()
         ):
             if labels.get("field") in fields and math.isfinite(value):
                 found[host][labels["field"]] = value
@@ -76,36 +76,42 @@ class PrometheusSource:
         deadline = self._client.deadline()
         for pattern in _patterns(hosts):
             query = queries.EACH_CPU.replace(queries.HOSTS, json.dumps(pattern, ensure_ascii=False))
-            for (_, host), labels, value in self._points("the query", query, (at, at, 1), deadline):
+            for (_, host), labels, value in self._points("the query", query, {"time": at}, deadline):
                 if labels.get("cpu", "").isdecimal() and math.isfinite(value):
                     found[host][int(labels["cpu"])] = value
         return found
 
     def instant(self, called: str, query: str, at: int) -> list[tuple[dict[str, str], float]]:
         """The labels and the value of each series."""
-        answer = self._answer(called, query, (at, at, 1), self._client.deadline())
+        answer = self._answer(called, query, {"time": at}, self._client.deadline())
         return [(labels, value) for labels, values in answer for _, value in values]
 
-    def _points(self, called: str, query: str, span: _Span, deadline: float) -> Iterator[_Point]:
-        label, answer = self._settings.host_label, self._answer(called, query, span, deadline)
+    def _points(self, called: str, query: str, when: _When, deadline: float) -> Iterator[_Point]:
+        label, answer = self._settings.host_label, self._answer(called, query, when, deadline)
         named = [(labels, values) for labels, values in answer if label in labels]
         if answer and not named:
             raise _BadQueryError(f"answered {called} with no label {label!r} (see host_label)")
         return (((at, labels[label]), labels, value) for labels, values in named for at, value in values)
 
-    def _answer(self, called: str, query: str, span: _Span, deadline: float) -> list[_Series]:
+    def _answer(self, called: str, query: str, when: _When, deadline: float) -> list[_Series]:
         query = query.replace(queries.HOST, self._settings.host_label)
         query = query.replace(queries.WINDOW, f"{self._settings.rate_window}s")
-        parameters = {"query": query, **dict(zip(("start", "end", "step"), span, strict=True))}
+        # Not a range of one short step, which VictoriaMetrics leaves empty in the last half minute.
+        endpoint = "query" if "time" in when else "query_range"
         try:
             return [
-                ({**series["metric"]}, [(float(at), float(value)) for at, value in series["values"]])
-                for series in self._client.get("query_range", parameters, deadline)["result"]
+                ({**series["metric"]}, _values(series))
+                for series in self._client.get(endpoint, {"query": query, **when}, deadline)["result"]
             ]
         except QueryRejectedError as error:
             raise _BadQueryError(f"rejected {called}: {error.cause!r}") from None
         except (ValueError, KeyError, TypeError):
             raise TelemetryError(NOT_A_RESULT) from None
+
+
+def _values(series: dict[str, Any]) -> list[tuple[float, float]]:
+    pairs = [series["value"]] if "value" in series else series["values"]
+    return [(float(at), float(value)) for at, value in pairs]
 
 
 def _patterns(hosts: Sequence[str]) -> list[str]:

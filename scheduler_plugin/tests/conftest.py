@@ -180,8 +180,10 @@ class FakePrometheusHandler(BaseHTTPRequestHandler):
 
     def answer(self):
         parameters = dict(parse_qsl(urlsplit(self.path).query))
-        if parameters["query"] == "time()":
-            result = [time.time() + self.server.ahead_s, ""]
+        if parameters["query"] == "vector(time())":
+            result = [{"metric": {}, "value": [0, str(time.time() + self.server.ahead_s)]}]
+        elif "time" in parameters:
+            result = []
         else:
             end = float(parameters["end"])
             values = {"a": end, "b": end} if "timestamp" in parameters["query"] else {"a": 0.1, "b": 0.5}

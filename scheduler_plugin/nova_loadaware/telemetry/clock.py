@@ -30,7 +30,9 @@ class PrometheusClock:
         """A failure changes nothing; the refresh that follows names its cause."""
         asked = time.monotonic()
         try:
-            theirs = float(self._client.get("query", {"query": "time()"}, asked + _PATIENCE_S)["result"][0])
+            # A bare time() is a scalar to Prometheus, and a vector to VictoriaMetrics.
+            [now] = self._client.get("query", {"query": "vector(time())"}, asked + _PATIENCE_S)["result"]
+            theirs = float(now["value"][1])
         except Exception:
             return
         answered = time.monotonic()
