@@ -63,7 +63,9 @@ def loads(exporter: Exporter, window_s: int, disks: Disks = "local") -> dict[str
     window, label = f"[{window_s}s]", UUID_LABEL[exporter]
 
     def by_guest(aggregation: str, series: str) -> str:
-        return f"{aggregation} by ({label}) ({_labelled(exporter, series, window_s, label)})"
+        # max, so that replicas count once, whatever label tells them apart
+        each = f"max by ({label}, instance, target_device) ({_labelled(exporter, series, window_s, label)})"
+        return f"{aggregation} by ({label}) ({each})"
 
     def rate(name: str) -> str:
         # rate() takes a counter that read too low for one that started again, and its recovery for traffic.
@@ -85,14 +87,15 @@ def loads(exporter: Exporter, window_s: int, disks: Disks = "local") -> dict[str
 
     def load(name: str) -> str:
         own, disk = rate(name), _OVER_THE_NETWORK.get(name)
+        if "cpu" in name:
+            # It tells when the guest was seen, and VictoriaMetrics begins a gap with a rate of 0.
+            return f"({own} and last_over_time(libvirt_domain_{name}_total{window}))"
         if disks == "local":
             return own
         if disk:  # a disk and an interface never have the same target_device
             shared = rate(disk) if disks == "shared" else f"({rate(disk)} and {is_shared(disk)})"
             return f"({own} or {shared})"
-        if name.startswith("block"):
-            return f"({own} * 0)" if disks == "shared" else f"(({own} unless {is_shared(name)}) or {own} * 0)"
-        return own
+        return f"({own} * 0)" if disks == "shared" else f"(({own} unless {is_shared(name)}) or {own} * 0)"
 
     return {
         **{

@@ -29,7 +29,9 @@ def _busy_share(by: str, selector: str = "") -> str:
     """
     idle = f'node_cpu_seconds_total{{mode=~"idle|iowait"{selector}}}'
     every = f'node_cpu_seconds_total{{mode!=""{selector}}}'
-    cpus = f'count by ({by}) (node_cpu_seconds_total{{mode="idle"{selector}}})'
+    # Of rates too: a replica that has stopped keeps its rates for longer than its samples.
+    each = _rate(f'node_cpu_seconds_total{{mode="idle"{selector}}}')
+    cpus = f"count by ({by}) ({each})"
     return f"1 - sum by ({by}) ({_rate(idle)}) / (sum by ({by}) ({_rate(every)}) < 1.5 * {cpus})"
 
 
