@@ -179,6 +179,8 @@ class Settings:
             raise ValueError("prometheus_token_file and prometheus_username exclude each other")
         if self.prometheus_key_file and not self.prometheus_cert_file:
             raise ValueError("prometheus_key_file needs prometheus_cert_file")
+        if self.prometheus_cert_file and (self.prometheus_url or "").startswith("http:"):
+            raise ValueError("prometheus_cert_file needs a prometheus_url with https")
         if not re.fullmatch(r"[!-~]*", self.prometheus_tenant or ""):
             raise ValueError("prometheus_tenant must hold only printable ASCII, and no space")
         if self.prometheus_url:

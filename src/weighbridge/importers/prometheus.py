@@ -57,8 +57,8 @@ class Prometheus:
         }
         texts = on_this_machine({"prometheus_timeout": _TIMEOUT_S, **given, "prometheus_url": url})
         try:
-            self._settings = Settings(**typed(texts))
-            self._client = Client(self._settings)
+            self.settings = Settings(**typed(texts))
+            self._client = Client(self.settings)
         except ValueError as error:
             raise InputError(self._as_given(error)) from None
         self.name = self._client.name
@@ -69,7 +69,7 @@ class Prometheus:
 
     def hosts(self, window_s: int) -> PrometheusSource:
         """The hosts' load by the plugin's own queries, with rates over that window."""
-        return PrometheusSource(dataclasses.replace(self._settings, rate_window=window_s))
+        return PrometheusSource(dataclasses.replace(self.settings, rate_window=window_s))
 
     def ask(self, endpoint: str, **parameters: Any) -> list[dict[str, Any]]:
         try:

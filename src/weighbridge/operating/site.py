@@ -35,7 +35,7 @@ class Site:
         own = self.stated.get(GROUP, {}).items()
         try:
             stated = typed({name: text for name, text in own if not name.startswith("prometheus_")})
-            return replace(self.prometheus._settings, **stated)
+            return replace(self.prometheus.settings, **stated)
         except ValueError as error:
             raise InputError(f"[{GROUP}] {error}") from error
 
