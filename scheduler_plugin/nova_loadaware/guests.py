@@ -28,8 +28,9 @@ class GuestSource(Protocol):
 class Lessons:
     """All that a request reads of the roster."""
 
-    def __init__(self, known: Roster, window_s: float) -> None:
-        self._roster, self._window_s = known, window_s
+    def __init__(self, stored: Stored, window_s: float) -> None:
+        # Hosts' histories move on, even while the exporter is silent.
+        self._roster, self._window = stored.roster, (stored.asked, window_s)
         self._turnover: tuple[Directory, Turnover] | None = None
 
     @functools.cached_property
@@ -42,7 +43,7 @@ class Lessons:
             return None
         if not (kept := self._turnover) or kept[0] is not directory:
             hosts = np.array([*map(roster.key, directory.nodenames), roster.NONE])
-            kept = self._turnover = directory, Turnover.of(self._roster, hosts, self._window_s)
+            kept = self._turnover = directory, Turnover.of(self._roster, hosts, *self._window)
         return kept[1]
 
 
@@ -52,7 +53,7 @@ class Guests:
     def __init__(self, source: GuestSource, settings: Settings, file: RosterFile | None = None) -> None:
         self._source, self._settings, self._file = source, settings, file
         self._stored = Stored()
-        self.lessons = Lessons(self.roster, settings.history_window)
+        self.lessons = Lessons(self._stored, settings.history_window)
 
     @property
     def roster(self) -> Roster:
@@ -82,7 +83,7 @@ class Guests:
                 stored = self._advance(stored, until, step, kinds)
                 if self._file:
                     self._file.write(stored)
-        self._stored, self.lessons = stored, Lessons(stored.roster, self._settings.history_window)
+        self._stored, self.lessons = stored, Lessons(stored, self._settings.history_window)
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[Stored | None]:

@@ -35,8 +35,6 @@ def render(policy: policies.Policy, options: object, *, whole: bool = False) -> 
     settings = Settings(**typed(texts))
     if (policy.needs_telemetry or policy.rebalances) and not settings.prometheus_url:
         raise ValueError(f"{policy.name} needs prometheus_url")
-    if policy.rebalances and not settings.guest_interval:
-        raise ValueError(f"{policy.name} needs each VM's own load, so guest_interval must not be 0")
     from nova_loadaware.rehearsal import rehearse  # imports Nova, which is slow: bad input is refused first
 
     rehearse(policy, settings)

@@ -116,6 +116,18 @@ def test_a_silent_exporter_takes_no_load_out_of_a_hosts_history(running):
     assert running.seen("level")["a"] > 5.5
 
 
+def test_a_vm_that_left_is_not_taken_out_of_a_history_that_no_longer_has_it(running):
+    running.exporter.vms = {"busy": ("a", 6)}
+    running.run(7 * HOUR)
+    running.exporter.vms = {}
+    running.run(600)
+    running.exporter.vms, running.exporter.error = {"unseen": ("a", 6)}, TelemetryError("is down")
+    running.run(7 * HOUR)
+    running.exporter.vms = {}
+    running.run(600)
+    assert running.seen("level")["a"] > 5.5
+
+
 def test_without_an_exporter_it_places_as_before_and_says_so_once(running, cloud):
     running.exporter.vms, running.exporter.error = (
         {"busy": ("a", 6)},

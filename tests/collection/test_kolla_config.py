@@ -94,7 +94,7 @@ def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(genera
         "exporter": "--path.udev.data=/host/run/udev/data",
         "bootstrap": [False, False, [], []],
         "region": "Two",
-        "overrides": f"{own}/config",
+        "overrides": str(folder / "merged-config"),
         "on": [True, True, True],
         "password": 40,
     }

@@ -9,8 +9,7 @@
   ansible.builtin.file:
     path: /var/lib/prometheus/node-exporter
     state: directory
-    owner: nova
-    mode: "0755"
+    mode: "1777"
 
 - name: Have node-exporter serve those alone
   ansible.builtin.copy:

@@ -60,24 +60,24 @@ class Turnover(NamedTuple):
     swing: np.ndarray  # from that to their peak
 
     @classmethod
-    def of(cls, roster: Roster, hosts: np.ndarray, window_s: float) -> "Turnover":
+    def of(cls, roster: Roster, hosts: np.ndarray, now: float, window_s: float) -> "Turnover":
         """`hosts` are keys."""
-        order, start = np.argsort(hosts), roster.time - window_s
+        order, start = np.argsort(hosts), now - window_s
 
         def by_host(vms: np.ndarray, values: np.ndarray) -> np.ndarray:
             rows = order[np.searchsorted(hosts, vms["host"], sorter=order) % len(hosts)]
             rows[(hosts[rows] != vms["host"]) | (vms["host"] == NONE)] = len(hosts)
             return np.column_stack([np.bincount(rows, each, len(hosts) + 1)[:-1] for each in values.T])
 
-        def covered(vms: np.ndarray) -> np.ndarray:
-            return np.clip((vms["seen"] - np.maximum(vms["since"], start)) / window_s, 0, 1)[:, None]
+        def covered(vms: np.ndarray, until: np.ndarray | float) -> np.ndarray:
+            return np.clip((until - np.maximum(vms["since"], start)) / window_s, 0, 1)[:, None]
 
-        vms, departed = roster.vms, roster.departed
+        vms, departed = roster.vms, roster.departed[roster.departed["seen"] > start]
         here, left = habits_of(vms), habits_of(departed)
         return cls(
-            by_host(departed, left.mean * covered(departed)),
+            by_host(departed, left.mean * covered(departed, departed["seen"])),
             by_host(departed, left.mean + _PEAK_DEVIATIONS * np.sqrt(left.variance)),
-            by_host(vms, here.mean * (1 - covered(vms)) * (vms["since"] > start)[:, None]),
+            by_host(vms, here.mean * (1 - covered(vms, now)) * (vms["since"] > start)[:, None]),
             by_host(vms, here.mean),
             _PEAK_DEVIATIONS * np.sqrt(by_host(vms, here.variance)),
         )

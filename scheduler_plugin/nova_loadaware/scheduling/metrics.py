@@ -1,6 +1,7 @@
 """What the scheduler's workers count. A request leaves a note, and a background thread writes the file."""
 
 import collections
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from nova_loadaware.state.metrics_file import Family, MetricsFile, Series
 from nova_loadaware.state.records import OUTCOMES
 
 _BUCKETS_S = ("0.001", "0.005", "0.025", "0.1", "0.5", "2.5", "+Inf")
-_MOST_NOTES = 50_000
+_MOST_NOTES, _NODES_KEPT_S = 50_000, 120
 _DECISIONS, _DIFFERING = "loadaware_decisions_total", "loadaware_differing_decisions_total"
 _DURATION, _HEARTBEAT = "loadaware_decision_duration_seconds", "loadaware_heartbeat_timestamp_seconds"
 FAULTS, REFUSALS = "loadaware_faults_total", "loadaware_filter_refusals_total"
@@ -53,10 +54,11 @@ class Metrics:
     def __init__(self, folder: Path, monitor: Monitor, nodes: Callable[[], Sequence[str]] | None) -> None:
         """`nodes` gives the names of the hypervisors that could take a VM."""
         self.file = MetricsFile(folder / "loadaware_scheduler.prom", FAMILIES)
-        self._monitor, self._nodes = monitor, nodes
+        self._monitor, self._list_nodes = monitor, nodes
         self._notes: collections.deque[Series] = collections.deque(maxlen=_MOST_NOTES)
         self._unwritten: collections.Counter[str] = collections.Counter()
-        self._last_nodes: Sequence[str] = ()
+        self._nodes: Sequence[str] = ()
+        self._nodes_until = 0.0
         self.problem: str | None = None
 
     def count(self, counter: str) -> None:
@@ -94,12 +96,10 @@ class Metrics:
             gauges["loadaware_last_sample_timestamp_seconds"] = newest
         if guests:
             gauges["loadaware_vm_telemetry_up"] = float(not guests.problem)
-        try:
-            nodes = self._nodes() if self._nodes else ()
-        except Exception:  # Nova itself fails without Placement; here the last list stays in use
-            nodes = self._last_nodes
-        self._last_nodes = nodes
-        if nodes:
+        if self._list_nodes and time.monotonic() > self._nodes_until:
+            with contextlib.suppress(Exception):  # Nova itself fails without Placement
+                self._nodes, self._nodes_until = self._list_nodes(), time.monotonic() + _NODES_KEPT_S
+        if nodes := self._nodes:
             survey = Survey(
                 monitor, [_Host(*monitor.known_as.get(node, (node, node, None))) for node in nodes]
             )

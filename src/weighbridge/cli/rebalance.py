@@ -8,6 +8,7 @@ import typer
 
 from weighbridge.cli.leftovers import open_testbed
 from weighbridge.cli.options import AsJson, Inventory
+from weighbridge.errors import WeighbridgeError
 from weighbridge.paths import DEFAULT_INVENTORY
 
 
@@ -26,10 +27,15 @@ def rebalance(
     driver, narrator = open_testbed(inventory), Narrator()
     if region:
         driver.use_region(region)
+    began, turn = time.monotonic(), driver.rebalance(apply)
     while True:
-        began, turn = time.monotonic(), driver.rebalance(apply)
         for line in [json.dumps(turn)] if as_json else narrator.news(turn):
             print(line, flush=True)
         if not watch:
             raise typer.Exit(int(has_failed(turn)))
         time.sleep(max(turn["interval_s"] - (time.monotonic() - began), 1))
+        began = time.monotonic()
+        try:
+            turn = driver.rebalance(apply)
+        except WeighbridgeError as error:  # a controller that is away may come back
+            turn |= {"moves": [], "settled": [], "restored": [], "held": None, "problem": str(error)}

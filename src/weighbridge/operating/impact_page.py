@@ -132,7 +132,7 @@ def _sentences(impact: Impact) -> list[str]:
         before, after = map(_overload, impact.periods)
         said.append(
             f"Overloaded host time was {before} before the split and {after} after it. "
-            "That is no proof of an effect, since demand changed too."
+            "That is no proof of an effect, since demand changes too."
         )
     return said
 
