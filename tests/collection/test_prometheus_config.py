@@ -141,4 +141,6 @@ def test_the_quick_installers_is_accepted(play, inventory, tmp_path):
     }
     done = play([], ROOT / inventory, [task])
     assert done.returncode == 0, done.stdout
-    assert accepted_jobs(tmp_path / "out.yml") == dict.fromkeys(("node", "cgroup", "libvirt_exporter"), "5s")
+    assert accepted_jobs(tmp_path / "out.yml") == dict.fromkeys(
+        ("scheduler", "node", "cgroup", "libvirt_exporter"), "5s"
+    )
