@@ -66,7 +66,7 @@ def generated(play, tmp_path_factory):
 
 
 def test_kolla_reads_the_groups_the_kits_settings_and_the_users_over_them(generated, tmp_path):
-    folder, own = generated
+    folder, _ = generated
     wanted = """{{ {
         'schedulers': groups['nova-scheduler'], 'exporters': groups['prometheus-libvirt-exporter'],
         'deployment': groups.deployment, 'virt_type': nova_compute_virt_type,

@@ -1,5 +1,7 @@
 """Cases 17 and 28: a switch that would not work, and a scheduler that is slow to return."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from weighbridge.errors import WeighbridgeError
@@ -78,3 +80,32 @@ def test_a_campaign_goes_back_to_a_policy_without_the_playbook(lab, controller, 
             patch.setattr(lab, "_play", lambda *_, **__: pytest.fail("the playbook ran"))
             assert lab.set_policy("nova-subset3") == first
         assert lab.running_settings() == first
+
+
+PINGS = """
+import os, time
+from concurrent.futures import ThreadPoolExecutor
+import oslo_messaging as messaging
+from nova.conf import CONF
+
+messaging.set_transport_defaults("nova")
+CONF([], project="nova")
+any_scheduler = messaging.Target(topic="scheduler", namespace="baseapi", version="1.0")
+client = messaging.get_rpc_client(messaging.get_rpc_transport(CONF), any_scheduler, timeout=30)
+pool, calls = ThreadPoolExecutor(200), []
+while len(calls) < 150:
+    calls.append(pool.submit(client.call, {"user_id": None, "project_id": None}, "ping", arg=""))
+    time.sleep(0.2)
+print(sum(bool(each.exception()) for each in calls), "lost", flush=True)
+os._exit(0)
+"""
+
+
+def test_no_request_is_lost_while_the_scheduler_restarts(lab, controller):
+    lab.set_policy("nova-default")
+    with ThreadPoolExecutor(1) as pool:
+        said = pool.submit(
+            controller.check_output, "cd /; runuser -u nova -- /opt/openstack/bin/python -c %s", PINGS
+        )
+        lab.set_policy("nova-ram")
+    assert said.result() == "0 lost"

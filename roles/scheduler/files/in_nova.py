@@ -5,6 +5,7 @@
 `sections` prints the options that rank hosts, with the policy's.
 `decisions` prints what the plugin has kept of its decisions.
 `rebalance` prints the outcome of one turn of the rebalancer.
+`hold` returns once requests are kept from this host's scheduler, which lasts until that has stopped.
 `ping` returns when this host's scheduler answers over RPC.
 """
 
@@ -12,6 +13,7 @@ import base64
 import dataclasses
 import json
 import os
+import signal
 import site
 import sys
 import tempfile
@@ -24,6 +26,7 @@ from typing import Any
 from oslo_config import cfg
 
 START_S = 120  # on top of the time that old workers may take to end
+HOLD_S = 20  # at most; the conductor gives a request up after a minute
 
 
 def own_files(named: list[str], settings_file: str) -> list[str]:
@@ -111,15 +114,48 @@ def patience_s(conf: Any) -> int:
     return int(getattr(conf, "graceful_shutdown_timeout", 60)) + START_S
 
 
-def ping(asked: dict[str, Any]) -> dict[str, Any]:
+def messaging(asked: dict[str, Any]) -> tuple[Any, Any]:
+    """Nova's options and its transport."""
     import oslo_messaging
     from nova.conf import CONF as conf
 
     # Not through nova.config, whose imports take a second that every trial would wait for.
     oslo_messaging.set_transport_defaults("nova")
     conf([], project="nova", default_config_files=own_files(asked["config_files"], asked["settings_file"]))
+    return conf, oslo_messaging.get_rpc_transport(conf)
+
+
+def hold(asked: dict[str, Any]) -> dict[str, Any]:
+    """A scheduler that stops acknowledges and drops what reaches it in its last seconds, so those boots fail.
+
+    RabbitMQ gives all to the consumer of highest priority, and takes it back when that leaves unanswered.
+    """
+    _, transport = messaging(asked)
+    ready, tell = os.pipe()
+    if os.fork():
+        os.close(tell)
+        return {"held": bool(os.read(ready, 1))}
+    try:
+        signal.alarm(HOLD_S)
+        os.setsid()
+        for descriptor in (0, 1, 2):  # or Ansible would wait for this process
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+        connection = transport._driver._get_connection("listen")
+        connection.channel.basic_qos(0, 0, False)
+        connection.channel.basic_consume("scheduler", callback=id, arguments={"x-priority": 10})
+        os.write(tell, b".")
+        while Path("/proc", str(asked["pid"])).exists():
+            time.sleep(0.05)
+    finally:
+        os._exit(0)
+
+
+def ping(asked: dict[str, Any]) -> dict[str, Any]:
+    import oslo_messaging
+
+    conf, transport = messaging(asked)
     target = oslo_messaging.Target(topic="scheduler", server=conf.host, namespace="baseapi", version="1.0")
-    client = oslo_messaging.get_rpc_client(oslo_messaging.get_rpc_transport(conf), target, timeout=5, retry=1)
+    client = oslo_messaging.get_rpc_client(transport, target, timeout=5, retry=1)
     deadline = time.monotonic() + patience_s(conf)
     while True:
         try:
@@ -130,7 +166,7 @@ def ping(asked: dict[str, Any]) -> dict[str, Any]:
             time.sleep(1)
 
 
-DEEDS = {each.__name__: each for each in (render, own, sections, decisions, rebalance, ping)}
+DEEDS = {each.__name__: each for each in (render, own, sections, decisions, rebalance, hold, ping)}
 
 
 def main() -> int:

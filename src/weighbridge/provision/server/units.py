@@ -11,7 +11,8 @@ from ...errors import WeighbridgeError
 from ..commands import run
 
 PROPERTIES = (
-    "ActiveState,Job,UnitFileState,NeedDaemonReload,FragmentPath,DropInPaths,InactiveExitTimestampMonotonic"
+    "ActiveState,Job,UnitFileState,NeedDaemonReload,FragmentPath,DropInPaths,InactiveExitTimestampMonotonic,"
+    "MainPID"
 )
 
 
@@ -52,4 +53,5 @@ def refresh(
                 # A unit that kept failing has used up its starts. One that is not loaded cannot be reset.
                 run("systemctl", "reset-failed", *due, check=False)
                 systemctl(verb, *([] if wait else ["--no-block"]), *due)
-    return {"changed": bool(disabled) or any(actions.values()), "actions": actions}
+    pids = {name: unit.get("MainPID") for name, unit in units.items()}  # before any restart
+    return {"changed": bool(disabled) or any(actions.values()), "actions": actions, "pids": pids}
