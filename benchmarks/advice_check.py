@@ -1,4 +1,4 @@
-"""How often `advise` recommends a change where no policy can help, and how long a month of 50 hosts takes.
+"""How often `advise` recommends a change where no placement can help, and how long a month of 50 hosts takes.
 
 python benchmarks/advice_check.py futile [--seeds N]
 python benchmarks/advice_check.py month
@@ -71,18 +71,16 @@ def no_choice(draw: Draw) -> Scenario:
 FAMILIES: list[Callable[[Draw], Scenario]] = [noise, one_burst, late_hogs, no_choice]
 
 
-def reason(family: Callable[[Draw], Scenario], seed: int) -> str:
-    return api.advise(family(np.random.default_rng(seed)), seed=seed).reason
+def advised(family: Callable[[Draw], Scenario], seed: int) -> str:
+    advice = api.advise(family(np.random.default_rng(seed)), seed=seed)
+    return advice.recommendation.policy if advice.recommendation else advice.verdict
 
 
 def futile(seeds: range) -> None:
     with ProcessPoolExecutor() as pool:
         for family in FAMILIES:
-            reasons = Counter(pool.map(reason, [family] * len(seeds), seeds))
-            print(
-                f"{family.__name__}: {reasons['gain']} of {len(seeds)} advise a change; {dict(reasons)}",
-                flush=True,
-            )
+            answers = Counter(pool.map(advised, [family] * len(seeds), seeds))
+            print(f"{family.__name__}: {dict(answers)}", flush=True)
 
 
 def month() -> None:

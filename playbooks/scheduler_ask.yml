@@ -6,7 +6,7 @@
     testbed_needs: []
 
 - name: Asking the schedulers
-  hosts: "{{ asked_controllers }}"
+  hosts: "{{ asked_controllers | default('controllers') }}"
   gather_facts: false
   any_errors_fatal: true
   vars_files: [vars/scheduler.yml]
