@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import ssl
 import subprocess
 import time
 from urllib.parse import parse_qsl, urlsplit
@@ -76,8 +77,10 @@ def test_the_prefix_the_tenant_and_the_wish_for_a_whole_answer_are_sent(fake_pro
 
 
 @pytest.mark.parametrize("option", ["token_file", "cert_file", "username", "tenant"])
-def test_only_a_query_without_credentials_follows_a_redirect(fake_prometheus, token, option):
-    followed = []
+def test_only_a_query_without_credentials_follows_a_redirect(fake_prometheus, token, keys, option):
+    followed, url, trust = [], fake_prometheus.url.replace("http", "https"), {"ca_file": keys / "ca.pem"}
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(keys / "server.pem", keys / "server.key")
+    fake_prometheus.socket = tls.wrap_socket(fake_prometheus.socket, server_side=True)
 
     def redirect(handler):
         if handler.path.startswith("/moved"):
@@ -88,10 +91,10 @@ def test_only_a_query_without_credentials_follows_a_redirect(fake_prometheus, to
         return handler.end_headers()
 
     fake_prometheus.behaviour = redirect
-    value = token if option.endswith("file") else "cloud"
-    assert "HTTP 302, a redirect" in str(refusal(fake_prometheus.url, **{option: value}))
+    value = {"token_file": token, "cert_file": keys / "both.pem"}.get(option, "cloud")
+    assert "HTTP 302, a redirect" in str(refusal(url, **trust, **{option: value}))
     assert not followed
-    assert ask(fake_prometheus.url)
+    assert ask(url, **trust)
 
 
 @pytest.mark.parametrize(
