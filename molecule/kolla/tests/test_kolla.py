@@ -74,7 +74,7 @@ def test_headroom_avoids_the_saturated_link_on_which_the_default_lands(
 
 
 @pytest.mark.role(name="kolla_config")
-def test_kollas_prometheus_has_the_plugins_metrics_and_alerts_and_doctor_reads_it(
+def test_kollas_prometheus_has_the_plugins_metrics_and_doctor_reads_it(
     cloud, use_policy, weighbridge, wait_until
 ):
     use_policy("headroom")
@@ -82,10 +82,25 @@ def test_kollas_prometheus_has_the_plugins_metrics_and_alerts_and_doctor_reads_i
     wait_until(
         lambda: ask(query="loadaware_hosts == 2 and loadaware_vm_telemetry_up == 1"), "they were there"
     )
-    assert ask(query='prometheus_rule_group_rules{rule_group=~".*;loadaware"} > 5')
     assert ask(query="node_textfile_scrape_error > 0") == []
     found = json.loads(weighbridge("doctor", "--json").stdout)
     assert (found["findings"], len(found["hosts"])) == ([], 2)
+
+
+@pytest.mark.role(name="kolla_config")
+def test_kolla_takes_up_the_alerts_and_the_dashboard_where_it_has_their_services(lab, on):
+    """This lab has no image of either, so Kolla only writes their configuration."""
+    generate = [lab.state_dir / "kolla/kolla-ansible", "genconfig", "--tags=prometheus,grafana"]
+    services = ["-e", "enable_prometheus_alertmanager=true", "-e", "enable_grafana=true"]
+    try:
+        subprocess.run([*generate, *services], check=True, capture_output=True)
+        said = on("controller").check_output(
+            "cd /etc/kolla; cat prometheus-server/prometheus.yml; ls prometheus-server grafana/dashboards"
+        )
+    finally:
+        subprocess.run(generate, check=True, capture_output=True)
+    assert '"/etc/prometheus/loadaware.rules"' in said
+    assert {"loadaware.rules", "loadaware.json"} <= set(said.splitlines())
 
 
 def test_the_rebalancer_parts_two_vms_that_share_a_full_link(
