@@ -2,13 +2,14 @@
 
 Placement is the one store that every controller shares and that refuses a write over somebody else's. The
 lease is a resource provider with no inventory, which exists only while moves are made. The UUID of its one
-aggregate holds the time at which the lease ends, by Placement's own clock.
+aggregate holds the time at which the lease ends. A controller whose clock is wrong may take it early, and
+then its holder finds that out before its next move.
 """
 
 import contextlib
+import time
 import uuid
 from collections.abc import Iterator
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
 
@@ -41,7 +42,7 @@ class Lease:
         answer = self._ask("GET", f"{_PATH}/aggregates")
         if not answer.ok:
             raise TakenError(_TAKEN)
-        now, found = parsedate_to_datetime(answer.headers["Date"]).timestamp(), answer.json()
+        now, found = time.time(), answer.json()
         # Once somebody else has had it, what was planned under it is out of date.
         is_lost = self._mine and found["aggregates"] != [self._mine]
         others = [uuid.UUID(each).int >> 64 for each in found["aggregates"] if each != self._mine]
