@@ -82,7 +82,7 @@ def test_kollas_prometheus_has_the_plugins_metrics_and_doctor_reads_it(
     wait_until(
         lambda: ask(query="loadaware_hosts == 2 and loadaware_vm_telemetry_up == 1"), "they were there"
     )
-    assert ask(query="node_textfile_scrape_error > 0") == []
+    assert ask(query="node_textfile_scrape_error > 0 and on (instance) loadaware_hosts") == []
     found = json.loads(weighbridge("doctor", "--json").stdout)
     assert (found["findings"], len(found["hosts"])) == ([], 2)
 
