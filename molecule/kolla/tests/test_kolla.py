@@ -95,12 +95,11 @@ def test_kolla_takes_up_the_alerts_and_the_dashboard_where_it_has_their_services
     try:
         subprocess.run([*generate, *services], check=True, capture_output=True)
         said = on("controller").check_output(
-            "cd /etc/kolla; cat prometheus-server/prometheus.yml; ls prometheus-server grafana/dashboards"
+            "cd /etc/kolla; grep rules prometheus-server/prometheus.yml; ls prometheus-server grafana/dashboards"
         )
     finally:
         subprocess.run(generate, check=True, capture_output=True)
-    assert '"/etc/prometheus/loadaware.rules"' in said
-    assert {"loadaware.rules", "loadaware.json"} <= set(said.splitlines())
+    assert {"/etc/prometheus/loadaware.rules", "loadaware.rules", "loadaware.json"} <= set(said.split())
 
 
 def test_the_rebalancer_parts_two_vms_that_share_a_full_link(
