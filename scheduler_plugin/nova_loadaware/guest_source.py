@@ -118,7 +118,7 @@ def _beside_hosts(vms: Reading, used: np.ndarray, snapshot: Snapshot) -> Reading
     total = np.column_stack([np.bincount(vms.host, each, len(used)) for each in np.nan_to_num(served).T])
     # Debian's exporter gives the memory that a VM is allowed, which may be far more than its host has in use.
     served[:, _RAM] *= np.fmin(used[:, _RAM] / np.fmax(total[:, _RAM], 1), 1)[vms.host]
-    own = np.fmax(used - total, 0)
+    own = np.fmax(np.where(used > capacity, capacity, used) - total, 0)  # or one burst would count for a day
     own[vms.host[~np.isfinite(served).all(axis=1)]] = math.nan  # or that VM's load would pass for its host's
     keys, watched = np.array(list(map(key, snapshot.directory.nodenames)), np.int64), vms.watched
     more = [(0, len(watched)), (0, 0)]
