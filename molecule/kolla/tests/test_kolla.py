@@ -117,13 +117,10 @@ def test_the_rebalancer_parts_two_vms_that_share_a_full_link(
             job.start()
         jobs.callback(lab.set_policy, "nova-default")
         lab.set_policy("nova-default+rebalance")
-        wait_until(
-            lambda: "moved: " in controller.check_output("journalctl -u loadaware-rebalancer"),
-            "one moved",
-            600,
-        )
+        log = partial(controller.check_output, "journalctl -u loadaware-rebalancer")
+        wait_until(lambda: any(f"moved: '{vm.name}' ({vm.id})" in log() for vm in vms), "one moved", 600)
     [moved] = [vm for vm in vms if nova.get_server(vm.id).compute_host == "compute2"]
-    assert fleet.guest(moved).run("echo alive") == "alive\n"
+    fleet.guest(moved).wait_for_ssh(40)
     [move] = json.loads(weighbridge("explain", moved.id, "--json").stdout)["moves"]
     assert (move["result"], move["source"], move["target"]) == ("moved", "compute1", "compute2")
     assert controller.run("pgrep -f 'nova_loadaware[.]rebalance'").stdout == ""
