@@ -1,6 +1,6 @@
 """Shows a worker's memory and the state folder over 100,000 decisions under headroom. Both must level off.
 
-The cloud is plugin_speed.py's with 50 hosts, on which each VM replaces an older one. A decision is made in
+The cloud is plugin_speed.py's with 12 hosts, on which each VM replaces an older one. A decision is made in
 every 30 s of its clock, so the run spans 35 days.
 """
 
@@ -22,9 +22,9 @@ from nova_loadaware.monitor import Monitor
 from nova_loadaware.options import Settings
 from nova_loadaware.state.roster_file import RosterFile
 
-DECISIONS, REPORTS, BETWEEN_REFRESHES, APART_S = 100_000, 10, 20, 30
+DECISIONS, REPORTS, BETWEEN_REFRESHES, APART_S = 100_000, 10, 100, 30
 # Small enough that the outcomes reach their limit too.
-SETTINGS = Settings(record_mb=50, sample_interval=300, max_sample_age=1200, guest_interval=600)
+SETTINGS = Settings(record_mb=30, sample_interval=300, max_sample_age=1200, guest_interval=600)
 
 
 def replace_one(cloud: SyntheticCloud, instance: str) -> None:
@@ -39,7 +39,7 @@ def main() -> None:
     logging.basicConfig(filename=os.devnull, level=logging.INFO)
     nova.conf.CONF.set_override("service_down_time", 86400)
     with tempfile.TemporaryDirectory() as name:
-        cloud = SyntheticCloud(50, folder := Path(name))
+        cloud = SyntheticCloud(12, folder := Path(name))
         monitor, guests = (
             Monitor(cloud, SETTINGS, lambda: cloud.now),
             Guests(cloud, SETTINGS, RosterFile(folder)),
