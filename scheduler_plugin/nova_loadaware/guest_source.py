@@ -9,7 +9,7 @@ from nova_loadaware import guest_queries
 from nova_loadaware.arithmetic.loads import share
 from nova_loadaware.arithmetic.roster import NONE, Reading, key
 from nova_loadaware.guest_queries import KIND_LABELS, UUID_LABEL, Exporter
-from nova_loadaware.hints import HINTS
+from nova_loadaware.hints import HINTS, MOST
 from nova_loadaware.monitor import Monitor
 from nova_loadaware.prometheus import PrometheusSource
 from nova_loadaware.samples import TelemetryError
@@ -94,6 +94,7 @@ class PrometheusGuests:
             each = each if hint == "cpu_cores" else np.where(np.isnan(each), 0, each)
             served[:, HINTS.index(hint)] = guest_queries.combined(hint).reduce(each)
         served[served[:, 0] > _MOST_CORES_PER_VCPU * size[:, 0]] = math.nan
+        served[(served > [MOST.get(hint, math.inf) for hint in HINTS]).any(axis=1)] = math.nan
         return served
 
     def _used(self, at: int, snapshot: Snapshot) -> np.ndarray:
@@ -116,8 +117,9 @@ def _beside_hosts(vms: Reading, used: np.ndarray, snapshot: Snapshot) -> Reading
     """`vms` has hosts by their rows in the snapshot. The answer has their keys, and their own loads too."""
     capacity, served = snapshot.made_of, vms.served.copy()
     total = np.column_stack([np.bincount(vms.host, each, len(used)) for each in np.nan_to_num(served).T])
-    # Debian's exporter gives the memory that a VM is allowed, which may be far more than its host has in use.
-    served[:, _RAM] *= np.fmin(used[:, _RAM] / np.fmax(total[:, _RAM], 1), 1)[vms.host]
+    # VMs count for no more than their host shows. Debian's exporter gives the memory that they are allowed,
+    # traffic between neighbours loads no link, and one counter that jumps must not teach every new VM.
+    served[:, _RAM:] *= np.fmin(used / np.fmax(total, 1e-9), 1)[vms.host, _RAM:]
     own = np.fmax(np.where(used > capacity, capacity, used) - total, 0)  # or one burst would count for a day
     own[vms.host[~np.isfinite(served).all(axis=1)]] = math.nan  # or that VM's load would pass for its host's
     keys, watched = np.array(list(map(key, snapshot.directory.nodenames)), np.int64), vms.watched

@@ -226,6 +226,21 @@ def test_either_exporter_is_read_from_a_real_prometheus(real_prometheus, exporte
     assert (reading.kind[:2, 0].tolist(), reading.size[0].tolist()) == ([key("m1")] * 2, [2, 2048])
 
 
+@pytest.mark.parametrize(("link_bytes_s", "vm_bytes_s", "mbit_s"), [(5e5, 1e6, 4), (0, 1e30, math.nan)])
+def test_a_vm_counts_for_no_more_than_its_host_shows_or_could_have(
+    real_prometheus, link_bytes_s, vm_bytes_s, mbit_s
+):
+    end = int(time.time()) // 300 * 300 - 300
+    lines = [line for line in series("debian", end) if "interface_stats" not in line]
+    for at in range(end - HOUR, end + 1, 60):
+        web, link = 'instance="cmp1:9177",uuid="web"', 'instance="cmp1:9100",device="eth0"'
+        lines += [f"libvirt_domain_interface_stats_receive_bytes_total{{{web}}} {vm_bytes_s * at} {at}"]
+        ways = ("receive", "transmit") if link_bytes_s else ()
+        lines += [f"node_network_{way}_bytes_total{{{link}}} {link_bytes_s * at} {at}" for way in ways]
+    reading = read_from(real_prometheus(lines), end)
+    assert reading.served[reading.key == key("web"), 3] == pytest.approx([mbit_s], nan_ok=True)
+
+
 @pytest.mark.parametrize(
     ("exporter", "cause"), [("", "no libvirt exporter"), ("plain", "does not give VMs' UUIDs")]
 )

@@ -95,7 +95,7 @@ def test_kolla_takes_up_the_alerts_and_the_dashboard_where_it_has_their_services
     try:
         subprocess.run([*generate, *services], check=True, capture_output=True)
         said = on("controller").check_output(
-            "cd /etc/kolla; grep rules prometheus-server/prometheus.yml; ls prometheus-server grafana/dashboards"
+            "cd /etc/kolla/prometheus-server; grep rules prometheus.yml; ls . ../grafana/dashboards"
         )
     finally:
         subprocess.run(generate, check=True, capture_output=True)
