@@ -18,11 +18,11 @@ real_prometheus = runpy.run_path(str(PLUGINS / "conftest.py"))["real_prometheus"
 def serve(real_prometheus):
     """Takes each host's series: a value, a counter's rate, or a function of the time. Also its `every_s`."""
 
-    def lines(fleet):
+    def lines(fleet, since):
         now = int(time.time()) // 60 * 60
         for host, series in fleet.items():
             # Into the future, so that the samples stay fresh while the tests run.
-            times = range(now - 3600 - 7, now + 900, series.pop("every_s", 60))
+            times = range((since or now - 3600) - 7, now + 900, series.pop("every_s", 60))
             for name, value in series.items():
                 family, _, labels = name.rstrip("}").partition("{")
                 labels = ",".join(filter(None, [f'instance="{host}"', labels]))
@@ -30,7 +30,7 @@ def serve(real_prometheus):
                     grown = at - now + 9000 if family.endswith("_total") else 1
                     yield f"{family}{{{labels}}} {value(at) if callable(value) else value * grown} {at}"
 
-    return lambda fleet: real_prometheus(lines(fleet))
+    return lambda fleet, since=None: real_prometheus(lines(fleet, since))
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,7 @@ def cpu(before, after):
 
 @pytest.fixture(scope="module")
 def url(serve):
-    return serve({IDLE: cpu(0.2, 0.2), BUSY: cpu(1, 0.6)})
+    return serve({IDLE: cpu(0.2, 0.2), BUSY: cpu(1, 0.6)}, since=NOW - 3600)
 
 
 def decision(ago, outcome, by_load=IDLE, novas=BUSY, **more):
