@@ -46,7 +46,7 @@ def test_every_worker_refreshes_and_no_other_fork_does(fake_prometheus, tmp_path
         "refreshed_before_any_request": True,
         "ranking": ["a", "b"],
         "recorded": True,
-        "threads_in_parent": 1 if workers > 1 else 5,  # a lone eventlet worker is not forked
+        "threads_in_parent": 1 if workers > 1 else 3,  # a lone eventlet worker is not forked
         "threads_in_parents_subprocess": 1,
         "threads_in_workers_subprocess": 1,
         "threads_in_workers_fork": 1,

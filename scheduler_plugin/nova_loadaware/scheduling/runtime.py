@@ -95,12 +95,13 @@ class _Live(Runtime):
             settings, source = Settings(), _Misconfigured(str(error))
         self._clock = PrometheusClock(Client(settings))
         monitor = Monitor(source, settings, self._clock)
-        folder = state_dir(settings)
+        folder, placement = state_dir(settings), Placement()
         guests = Guests(PrometheusGuests(monitor), settings, RosterFile(folder))
         super().__init__(
-            monitor, Placement(), folder, guests if settings.guest_interval else None, Placement().nodes
+            monitor, placement, folder, guests if settings.guest_interval else None, placement.nodes
         )
         self.refreshers: list[Refresher] = []
+        self._looks_back = False
 
         self._refresh()  # once before the fork, so that every worker is born with a snapshot
         if problem := monitor.snapshot.problem:
@@ -110,19 +111,25 @@ class _Live(Runtime):
                 "Load telemetry is ready: %s has %d hosts", monitor.source.name, len(monitor.snapshot.hosts)
             )
         self._repeat(self._refresh)
-        self._repeat(self.publish)
+        self._repeat(self._keep_house)
 
     def _refresh(self) -> None:
         self._clock.set(self.monitor.doubts)
         self.monitor.refresh()
 
+    def _keep_house(self) -> None:
+        """Apart from hosts' load, which none of this may hold up.
+
+        One thread does it all, since under eventlet two would deadlock on the locks in Placement's client.
+        """
+        if self._looks_back and self.reconciler:
+            self.reconciler.refresh()
+            self.refresh_guests()
+        self.publish()
+
     def look_back(self) -> None:
         super().look_back()
-        if self.reconciler:
-            # On a thread of its own, which a slow Prometheus cannot hold up.
-            self._repeat(self.reconciler.refresh)
-        if self.guests:
-            self._repeat(self.refresh_guests)
+        self._looks_back = True
 
     def survey(self, hosts: Sequence[Host], spec: Any) -> Survey:
         for refresher in self.refreshers:
